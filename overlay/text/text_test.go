@@ -1,0 +1,89 @@
+package text_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"unicode"
+	"unicode/utf8"
+
+	"task-delta/overlay/text"
+)
+
+func Example() {
+	fmt.Println(text.Sanitize("a\x1b[2J\u202e.go"))
+	fmt.Println(text.ClipLeft("internal/task/settle.go", 15))
+	fmt.Printf("%q\n", text.Wrap("one two three", 8))
+	// Output:
+	// a\x1b[2J\u202e.go
+	// …task/settle.go
+	// ["one two" "three"]
+}
+
+func TestSanitize(t *testing.T) {
+	for _, c := range []struct {
+		sanitize func(string) string
+		in, want string
+	}{
+		{text.Sanitize, "a\tb\r\n", `a\tb\r\n`},
+		{text.Sanitize, "caf\xe9 \u009b\x7f", `caf\xe9 \u009b\x7f`},
+		{text.Sanitize, "\ufeff\u2066x\u2028", `\ufeff\u2066x\u2028`},
+		{text.Sanitize, "漢字 👩\u200d💻 é \ufffd", "漢字 👩\u200d💻 é \ufffd"},
+		{text.SanitizeCode, "\tif\t漢\tx", "    if  漢  x"},
+		{text.SanitizeLines, "a\r\n\tb\rc\n", "a\n    b\\rc\n"},
+		{text.OneLine, " fix\n\n the\tbug\a", `fix the bug\a`},
+	} {
+		if got := c.sanitize(c.in); got != c.want {
+			t.Errorf("%q became %q, want %q", c.in, got, c.want)
+		}
+	}
+}
+
+func TestFitting(t *testing.T) {
+	for _, c := range [][2]string{
+		{text.Clip("abcde", 5), "abcde"},
+		{text.Clip("abcdef", 5), "abcd…"},
+		{text.Clip("abc", 0), ""},
+		{text.Fit("漢字漢字", 6), "漢字… "},
+		{text.ClipLeft("漢字漢字", 6), "… 漢字"},
+		{text.Skip("漢字x", 1), " 字x"},
+	} {
+		if c[0] != c[1] {
+			t.Errorf("got %q, want %q", c[0], c[1])
+		}
+	}
+}
+
+func TestWrapSplitsOnlyWordsWiderThanALine(t *testing.T) {
+	got := text.Wrap("use --dry-run on abcdefghijklmno\n\n漢字漢字漢字漢", 10)
+	want := []string{"use", "--dry-run", "on", "abcdefghij", "klmno", "", "漢字漢字漢", "字漢"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func FuzzFitting(f *testing.F) {
+	f.Add("plain words - and --flags", uint8(7))
+	f.Add("\x1b]0;title\a\t\u202e\xff", uint8(3))
+	f.Add("1\ufe0f\u20e32\ufe0f\u20e33\ufe0f\u20e3 👨\u200d👩\u200d👧 漢字e\u0301", uint8(2))
+	f.Fuzz(func(t *testing.T, raw string, size uint8) {
+		width := int(size%60) + 2
+		line := text.SanitizeCode(raw)
+		if !utf8.ValidString(line) || strings.ContainsFunc(line, func(r rune) bool {
+			return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
+		}) {
+			t.Fatalf("%q is not safe to print", line)
+		}
+		wrapped := text.Wrap(line, width)
+		for _, fitted := range append([]string{text.Clip(line, width), text.ClipLeft(line, width), text.Fit(line, width)}, wrapped...) {
+			if text.Width(fitted) > width {
+				t.Fatalf("%q is wider than %d", fitted, width)
+			}
+		}
+		ink := func(s string) string { return strings.Join(strings.Fields(s), "") }
+		if got := ink(strings.Join(wrapped, "")); got != ink(line) {
+			t.Fatalf("wrapping turned %q into %q", line, got)
+		}
+	})
+}
