@@ -1,0 +1,64 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Convert has Git add files with their line-ending conversion and clean filters, and returns the
+// blob of each that still exists. Tracked is what the user's index holds for those paths and for
+// attribute files that are not on disk: Git's conversion depends on both.
+func (r *Repository) Convert(ctx context.Context, paths []string, tracked []IndexEntry) (map[string]ID, error) {
+	scratch, err := os.MkdirTemp(r.privateObjects(), TempPrefix)
+	if err != nil {
+		return nil, writeError(err)
+	}
+	defer os.RemoveAll(scratch)
+
+	git := r.git()
+	git.env = []string{
+		"GIT_INDEX_FILE=" + filepath.Join(scratch, "index"),
+		"GIT_OBJECT_DIRECTORY=" + scratch,
+		alternates(r.privateObjects(), r.sharedObjects()),
+	}
+	git.config = []string{
+		"core.safecrlf=false", // the raw bytes are kept, so no conversion loses anything
+		"core.bigFileThreshold=1024g", "core.fsync=none", "core.ignoreStat=false",
+		"core.splitIndex=false", "core.sparseCheckout=false", "core.untrackedCache=false", "index.sparse=false",
+	}
+	for _, entry := range tracked {
+		git.stdin = fmt.Appendf(git.stdin, "%o %s\t%s\x00", uint32(entry.Mode), entry.ID, entry.Path)
+	}
+	if len(tracked) > 0 {
+		if _, err := git.run(ctx, "update-index", "-z", "--index-info"); err != nil {
+			return nil, err
+		}
+	}
+	git.stdin = []byte(strings.Join(paths, "\x00") + "\x00")
+	if _, err := git.run(ctx, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil {
+		return nil, err
+	}
+	git.stdin = nil
+	output, err := git.run(ctx, "ls-files", "--stage", "-t", "-z")
+	if err != nil {
+		return nil, err
+	}
+	added, err := parseListing(string(output))
+	if err != nil {
+		return nil, err
+	}
+
+	blobs := make(map[string]ID, len(added.Entries))
+	for _, entry := range added.Entries {
+		blobs[entry.Path] = entry.ID
+		if hasLoose(scratch, entry.ID) {
+			if err := copyLoose(scratch, r.privateObjects(), entry.ID, FolderPerm); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return blobs, nil
+}

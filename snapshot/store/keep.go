@@ -1,0 +1,104 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Keep makes sure that the private store has its own copy of each blob, out of reach of "git gc".
+func (r *Repository) Keep(ctx context.Context, blobs []ID) error {
+	var borrowed []ID
+	for _, id := range blobs {
+		if !r.Owns(id) {
+			borrowed = append(borrowed, id)
+		}
+	}
+	return r.ReadBlobs(ctx, borrowed, func(_ int, size int64, content io.Reader) error {
+		_, err := r.WriteStream(content, size)
+		return err
+	})
+}
+
+// LooseObjects lists the repository's objects that are in no pack.
+func (r *Repository) LooseObjects() map[ID]bool {
+	loose := map[ID]bool{}
+	folders, _ := os.ReadDir(r.sharedObjects())
+	for _, folder := range folders {
+		if len(folder.Name()) != 2 {
+			continue
+		}
+		files, _ := os.ReadDir(filepath.Join(r.sharedObjects(), folder.Name()))
+		for _, file := range files {
+			if id, err := ParseID(folder.Name() + file.Name()); err == nil {
+				loose[id] = true
+			}
+		}
+	}
+	return loose
+}
+
+// KeepLoose copies one of the repository's loose objects into the private store.
+func (r *Repository) KeepLoose(id ID) error {
+	if r.Owns(id) {
+		return nil
+	}
+	err := copyLoose(r.sharedObjects(), r.privateObjects(), id, FolderPerm)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil // it has just been packed
+	}
+	return err
+}
+
+// Published reports whether the repository has an object loose.
+func (r *Repository) Published(id ID) bool { return hasLoose(r.sharedObjects(), id) }
+
+// Publish copies a private object into the repository, readable by whoever can read the others there.
+func (r *Repository) Publish(id ID) error {
+	if r.Published(id) {
+		return nil
+	}
+	info, err := os.Stat(r.sharedObjects())
+	if err != nil {
+		return err
+	}
+	return copyLoose(r.privateObjects(), r.sharedObjects(), id, info.Mode()&(fs.ModePerm|fs.ModeSetgid))
+}
+
+func copyLoose(from, to string, id ID, folderPerm fs.FileMode) error {
+	source, err := os.Open(loosePath(from, id))
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	return writeLoose(loosePath(to, id), folderPerm, func(file io.Writer) error {
+		_, err := io.Copy(file, source)
+		return err
+	})
+}
+
+// Pin hard-links the repository's packs into the private store, so that a baseline outlives
+// even a rewrite of history. Where links cannot be made, the reflog is what protects it.
+func (r *Repository) Pin() {
+	from, to := filepath.Join(r.sharedObjects(), "pack"), filepath.Join(r.pinnedObjects(), "pack")
+	files, _ := os.ReadDir(from)
+	if len(files) == 0 || os.MkdirAll(to, FolderPerm) != nil {
+		return
+	}
+	for _, file := range files {
+		if pack, ok := strings.CutSuffix(file.Name(), ".idx"); ok {
+			for _, name := range []string{pack + ".pack", file.Name()} {
+				_ = os.Link(filepath.Join(from, name), filepath.Join(to, name))
+			}
+		}
+	}
+}
+
+// Unpin lets go of the packs, once no task is running.
+func (r *Repository) Unpin() { _ = os.RemoveAll(r.pinnedObjects()) }
+
+func (r *Repository) pinnedObjects() string { return filepath.Join(r.Dir, "pinned") }

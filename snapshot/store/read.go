@@ -1,0 +1,154 @@
+package store
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/format/objfile"
+)
+
+// Reading an object can fail with one of these.
+var (
+	ErrMissing = errors.New("missing")
+	ErrDamaged = errors.New("damaged")
+)
+
+// OpenBlob returns a blob's content and size.
+func (r *Repository) OpenBlob(ctx context.Context, id ID) (io.ReadCloser, int64, error) {
+	if r.Owns(id) {
+		return r.openPrivate(id, plumbing.BlobObject)
+	}
+	request, err := r.ask(ctx, []ID{id})
+	if err != nil {
+		return nil, 0, err
+	}
+	content, size, err := request.next(id, plumbing.BlobObject)
+	if err != nil {
+		request.finish()
+		return nil, 0, err
+	}
+	return readCloser{content, func() error { request.finish(); return nil }}, size, nil
+}
+
+// ReadBlob returns the whole of a blob that is known to be small.
+func (r *Repository) ReadBlob(ctx context.Context, id ID) ([]byte, error) {
+	content, size, err := r.OpenBlob(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	defer content.Close()
+	return readAll(content, size)
+}
+
+// ReadBlobs calls visit with each blob in turn, without waiting for Git in between.
+// Visit need not read all of the content.
+func (r *Repository) ReadBlobs(ctx context.Context, ids []ID, visit func(i int, size int64, content io.Reader) error) error {
+	return r.readEach(ctx, plumbing.BlobObject, ids, visit)
+}
+
+func (r *Repository) readEach(ctx context.Context, kind plumbing.ObjectType, ids []ID, visit func(int, int64, io.Reader) error) error {
+	owned := make([]bool, len(ids))
+	var shared []ID
+	for i, id := range ids {
+		if owned[i] = r.Owns(id); !owned[i] {
+			shared = append(shared, id)
+		}
+	}
+	var request *request
+	if len(shared) > 0 {
+		var err error
+		if request, err = r.ask(ctx, shared); err != nil {
+			return err
+		}
+		defer request.finish()
+	}
+	read := func(i int) error {
+		if !owned[i] {
+			content, size, err := request.next(ids[i], kind)
+			if err != nil {
+				return err
+			}
+			return visit(i, size, content)
+		}
+		content, size, err := r.openPrivate(ids[i], kind)
+		if err != nil {
+			return err
+		}
+		defer content.Close()
+		return visit(i, size, content)
+	}
+	for i := range ids {
+		if err := errors.Join(ctx.Err(), read(i)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func readAll(content io.Reader, size int64) ([]byte, error) {
+	const trustedSize = 64 << 20 // a damaged header can claim any size
+	buffer := bytes.NewBuffer(make([]byte, 0, min(size, trustedSize)+bytes.MinRead))
+	_, err := buffer.ReadFrom(content)
+	return buffer.Bytes(), err
+}
+
+func (r *Repository) openPrivate(id ID, want plumbing.ObjectType) (io.ReadCloser, int64, error) {
+	file, err := os.Open(loosePath(r.privateObjects(), id))
+	if err != nil {
+		return nil, 0, fmt.Errorf("reading object %s: %w", id, err)
+	}
+	object, err := objfile.NewReader(bufio.NewReader(file))
+	if err != nil {
+		_ = file.Close()
+		return nil, 0, r.discard(id)
+	}
+	content := &checkedReader{content: object, fail: func() error { return r.discard(id) }}
+	opened := readCloser{content, func() error { return errors.Join(object.Close(), file.Close()) }}
+	kind, size, err := object.Header()
+	if content.left = size; err == nil && kind == want && size >= 0 {
+		return opened, size, nil
+	}
+	_ = opened.Close()
+	if err == nil && size >= 0 {
+		return nil, 0, fmt.Errorf("object %s is a %s, not a %s", id, kind, want)
+	}
+	return nil, 0, r.discard(id)
+}
+
+// discard removes a damaged object, so that the next snapshot writes it again if a file still has it.
+func (r *Repository) discard(id ID) error {
+	if r.EndEpoch() == nil {
+		_ = os.Remove(loosePath(r.privateObjects(), id))
+	}
+	return fmt.Errorf("stored object %s was %w and has been dropped; run the command again", id, ErrDamaged)
+}
+
+// checkedReader reads an object to its checksum before it hands over the last bytes,
+// since a caller that knows the size does not read on to the end.
+type checkedReader struct {
+	content io.Reader
+	left    int64
+	fail    func() error
+}
+
+func (c *checkedReader) Read(buffer []byte) (int, error) {
+	if c.left == 0 {
+		return 0, io.EOF
+	}
+	n, err := c.content.Read(buffer[:min(int64(len(buffer)), c.left)])
+	if c.left -= int64(n); c.left == 0 && err == nil {
+		if _, err = io.ReadFull(c.content, make([]byte, 1)); err == nil {
+			return 0, c.fail()
+		}
+	}
+	if err != nil && (c.left > 0 || !errors.Is(err, io.EOF)) {
+		return 0, c.fail()
+	}
+	return n, nil
+}
