@@ -1,6 +1,9 @@
 package patch
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
 	"task-delta/snapshot/store"
@@ -46,7 +49,43 @@ func (c Change) Status() Status {
 	}
 }
 
-func kind(mode filemode.FileMode) filemode.FileMode {
-	const permissionBits = 0o777
-	return mode &^ permissionBits
+const permissionBits = 0o777
+
+func kind(mode filemode.FileMode) filemode.FileMode { return mode &^ permissionBits }
+
+// Note describes what line counts and hunks cannot show, such as a new mode. It is often empty.
+func (c Change) Note() string {
+	if c.Status() == TypeChanged {
+		return kindName(c.Old.Mode) + " became " + kindName(c.New.Mode)
+	}
+	if c.Status() != Modified {
+		if mode := c.Old.Mode | c.New.Mode; kind(mode) != kind(filemode.Regular) {
+			return kindName(mode)
+		}
+		return ""
+	}
+	var notes []string
+	switch {
+	case c.Old.Perm != c.New.Perm && c.Old.Perm != 0 && c.New.Perm != 0:
+		notes = append(notes, fmt.Sprintf("mode %o -> %o", c.Old.Perm, c.New.Perm))
+	case c.Old.Mode != c.New.Mode:
+		notes = append(notes, fmt.Sprintf("mode %o -> %o", c.Old.Mode&permissionBits, c.New.Mode&permissionBits))
+	case kind(c.New.Mode) != kind(filemode.Regular):
+		notes = append(notes, kindName(c.New.Mode))
+	}
+	if c.Old.ID == c.New.ID && c.Old.OnDisk() != c.New.OnDisk() {
+		notes = append(notes, "only line endings or other bytes that Git converts")
+	}
+	return strings.Join(notes, ", ")
+}
+
+func kindName(mode filemode.FileMode) string {
+	switch mode {
+	case filemode.Symlink:
+		return "symbolic link"
+	case filemode.Submodule:
+		return "submodule"
+	default:
+		return "file"
+	}
 }

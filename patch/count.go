@@ -1,0 +1,120 @@
+package patch
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+)
+
+const (
+	// Each worker costs a reader of blobs, which pays off only over many files.
+	filesPerWorker = 100
+	maxWorkers     = 8
+	// Larger texts wait for a second round, one at a time, which bounds memory.
+	maxParallelBytes = 2 << 20
+)
+
+// Count fills in each change's line counts and Binary. When ctx's deadline
+// passes, the changes not yet counted are marked Approximate, and there is no error.
+func Count(ctx context.Context, blobs Blobs, changes []Change) error {
+	for i := range changes {
+		changes[i].Approximate = changes[i].gitSees()
+	}
+	workers := min(runtime.GOMAXPROCS(0), maxWorkers, 1+len(changes)/filesPerWorker)
+	group, groupCtx := errgroup.WithContext(ctx)
+	for worker := range workers {
+		group.Go(func() error {
+			var share []*Change
+			for i := worker; i < len(changes); i += workers {
+				if changes[i].Approximate {
+					share = append(share, &changes[i])
+				}
+			}
+			return countInMemory(groupCtx, blobs, share, maxParallelBytes)
+		})
+	}
+	err := group.Wait()
+	for i := 0; i < len(changes) && err == nil; i++ {
+		if change := &changes[i]; change.Approximate {
+			err = countLarge(ctx, blobs, change)
+		}
+	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		return nil
+	}
+	return err
+}
+
+// countInMemory counts the changes whose texts are within limit, and clears their Approximate.
+func countInMemory(ctx context.Context, blobs Blobs, changes []*Change, limit int64) error {
+	var d differ
+	before, after := content{limit: limit}, content{limit: limit}
+	wanted := make([]Change, len(changes))
+	for i, change := range changes {
+		wanted[i] = Change{Old: change.Old, New: change.New}
+	}
+	return readPairs(ctx, blobs, wanted, &before, &after, func(i int) error {
+		change := changes[i]
+		if change.Binary = before.binary || after.binary; change.Binary {
+			change.Insertions, change.Deletions, change.Approximate = 0, 0, false
+			return nil
+		}
+		if before.partial || after.partial {
+			return nil
+		}
+		var err error
+		change.Insertions, change.Deletions, err = d.count(ctx, before.bytes, after.bytes)
+		if change.Approximate = err != nil; errors.Is(err, errTooLarge) {
+			return nil
+		}
+		return err
+	})
+}
+
+func countLarge(ctx context.Context, blobs Blobs, change *Change) error {
+	if change.Old.Exists() && change.New.Exists() {
+		if err := countInMemory(ctx, blobs, []*Change{change}, maxTextBytes); err != nil || !change.Approximate {
+			return err
+		}
+	}
+	if err := countStreaming(ctx, blobs, change); err != nil {
+		return cmp.Or(ctx.Err(), err)
+	}
+	return nil
+}
+
+func (d *differ) count(ctx context.Context, before, after []byte) (insertions, deletions int, err error) {
+	before, after = trimSharedLines(before, after)
+	if len(before) == 0 || len(after) == 0 {
+		return countLines(after), countLines(before), nil
+	}
+	if err = d.compare(ctx, before, after); errors.Is(err, errTooLarge) {
+		return 0, 0, err
+	}
+	return d.new.countChanged(), d.old.countChanged(), err
+}
+
+// trimSharedLines drops equal lines from both ends, much faster than cutting the texts into lines would.
+func trimSharedLines(a, b []byte) ([]byte, []byte) {
+	const block = 256
+	head, most := 0, min(len(a), len(b))
+	for head+block <= most && bytes.Equal(a[head:head+block], b[head:head+block]) {
+		head += block
+	}
+	for head < most && a[head] == b[head] {
+		head++
+	}
+	head = bytes.LastIndexByte(a[:head], '\n') + 1
+	a, b = a[head:], b[head:]
+
+	tail := 0
+	for tail+block <= most-head && bytes.Equal(a[len(a)-tail-block:len(a)-tail], b[len(b)-tail-block:len(b)-tail]) {
+		tail += block
+	}
+	_, shared, _ := bytes.Cut(a[len(a)-tail:], []byte{'\n'})
+	return a[:len(a)-len(shared)], b[:len(b)-len(shared)]
+}
