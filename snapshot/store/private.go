@@ -25,13 +25,13 @@ const TempPrefix = "tmp_obj_"
 // Prepare makes the private store if it is missing, and returns its epoch. While the epoch stays
 // the same, no object that was written has been removed.
 func (r *Repository) Prepare() (epoch string, err error) {
-	content, err := os.ReadFile(r.epochFile())
+	content, err := os.ReadFile(r.EpochFile())
 	if err == nil && len(content) > 0 {
 		return string(content), nil
 	}
 	epoch = rand.Text()
 	if err = os.MkdirAll(r.privateObjects(), FolderPerm); err == nil {
-		err = ReplaceFile(r.epochFile(), []byte(epoch))
+		err = ReplaceFile(r.EpochFile(), []byte(epoch))
 	}
 	if err != nil {
 		return "", writeError(err)
@@ -41,13 +41,14 @@ func (r *Repository) Prepare() (epoch string, err error) {
 
 // EndEpoch must be called before private objects are removed. It makes every private index start afresh.
 func (r *Repository) EndEpoch() error {
-	if err := os.Remove(r.epochFile()); !errors.Is(err, fs.ErrNotExist) {
+	if err := os.Remove(r.EpochFile()); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil
 }
 
-func (r *Repository) epochFile() string { return filepath.Join(r.privateObjects(), "epoch") }
+// EpochFile returns the path of the file that holds the epoch. Its times mean nothing.
+func (r *Repository) EpochFile() string { return filepath.Join(r.privateObjects(), "epoch") }
 
 // ObjectsLock returns the lock that guards against the removal of private objects. Hold it shared
 // from writing an object until something on disk refers to it, and exclusively to remove any.
