@@ -255,7 +255,7 @@ func TestMarkdownKeepsWithinGitHubsLimit(t *testing.T) {
 	} {
 		f := change(t, "", script)
 		f.Task = someTask()
-		f.Task.Prompt = strings.Repeat("\x01", 16<<10)
+		f.Task.Prompt = strings.Repeat("\x01 ", 8<<10)
 		got := f.print(report.Options{Format: report.Markdown})
 		for _, want := range wants {
 			if len(got) > 65536 || !strings.Contains(got, want) {
