@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -42,7 +43,14 @@ type LimitError struct {
 
 func (e *LimitError) Error() string { return e.Message }
 
-func (l Limits) allowRoot(root string) error {
+// ErrBare says that there is no working tree to take a snapshot of.
+var ErrBare = errors.New("there is no working tree here; run this in a checkout, or compare two trees with \"summarize --from TREE --to TREE\"")
+
+// AllowRoot refuses a working tree of which no snapshot may be taken.
+func (l Limits) AllowRoot(root string) error {
+	if root == "" {
+		return ErrBare
+	}
 	if l.AnyRoot {
 		return nil
 	}

@@ -65,15 +65,9 @@ func New(repo *store.Repository, watcher Watcher) *Snapshotter {
 	return &Snapshotter{repo: repo, watcher: watcher}
 }
 
-// ErrBare says that there is no working tree to take a snapshot of.
-var ErrBare = errors.New("there is no working tree here; run this in a checkout, or compare two trees with \"summarize --from TREE --to TREE\"")
-
 // Take takes a snapshot.
 func (s *Snapshotter) Take(ctx context.Context, request Request) (Snapshot, error) {
-	if s.repo.Root == "" {
-		return Snapshot{}, ErrBare
-	}
-	if err := request.Limits.allowRoot(s.repo.Root); err != nil {
+	if err := request.Limits.AllowRoot(s.repo.Root); err != nil {
 		return Snapshot{}, err
 	}
 	s.mu.Lock()

@@ -33,7 +33,8 @@ type Task struct {
 	Prompt       string `json:"-"`
 	Undone       bool   `json:"-"`
 	PartlyUndone bool   `json:"-"`
-	Expired      bool   `json:"-"`
+	// Expired is set once the task's content has been pruned.
+	Expired bool `json:"-"`
 }
 
 // Running reports whether the task has yet to settle.

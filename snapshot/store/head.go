@@ -53,9 +53,10 @@ func head(ctx context.Context, gitDir, commonDir string) (ID, error) {
 
 // HeadVisit is one commit that HEAD has been at.
 type HeadVisit struct {
-	Commit, Tree ID
+	Commit ID `json:"commit"`
+	Tree   ID `json:"tree"`
 	// Authored is set when HEAD got there by an ordinary commit.
-	Authored bool
+	Authored bool `json:"authored,omitempty"`
 }
 
 // HeadVisits returns where HEAD has been, oldest first, since it was at the given commit and time.

@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 
 	"github.com/gofrs/flock"
 )
@@ -22,16 +24,36 @@ const (
 // clean-up knows it too.
 const TempPrefix = "tmp_obj_"
 
+// Format is the version of everything in the private store that is not a cache.
+const Format = 1
+
+// ErrNewerFormat says that a later release wrote the store.
+var ErrNewerFormat = errors.New("this worktree's history was written by a newer task-delta; upgrade to read it")
+
+// CheckFormat refuses a store that this release might misread.
+func (r *Repository) CheckFormat() error {
+	content, _ := os.ReadFile(r.formatFile())
+	if version, _ := strconv.Atoi(strings.TrimSpace(string(content))); version > Format {
+		return ErrNewerFormat
+	}
+	return nil
+}
+
+func (r *Repository) formatFile() string { return filepath.Join(r.Dir, "format") }
+
 // Prepare makes the private store if it is missing, and returns its epoch. While the epoch stays
 // the same, no object that was written has been removed.
 func (r *Repository) Prepare() (epoch string, err error) {
+	if err := r.CheckFormat(); err != nil {
+		return "", err
+	}
 	content, err := os.ReadFile(r.EpochFile())
 	if err == nil && len(content) > 0 {
 		return string(content), nil
 	}
 	epoch = rand.Text()
 	if err = os.MkdirAll(r.privateObjects(), FolderPerm); err == nil {
-		err = ReplaceFile(r.EpochFile(), []byte(epoch))
+		err = errors.Join(ReplaceFile(r.formatFile(), fmt.Appendln(nil, Format)), ReplaceFile(r.EpochFile(), []byte(epoch)))
 	}
 	if err != nil {
 		return "", writeError(err)

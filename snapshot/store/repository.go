@@ -14,6 +14,8 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+
+	"task-delta/snapshot/internal/disk"
 )
 
 // Layout says where a repository keeps things. All paths are absolute.
@@ -68,8 +70,17 @@ func realFolder(dir string) (string, error) {
 
 func privateDir(gitDir string) string { return filepath.Join(gitDir, "task-delta") }
 
+// Writable reports whether the private store can be made and written to.
+func (r *Repository) Writable() bool {
+	_, err := r.Prepare()
+	if err == nil {
+		_, err = disk.Now(r.EpochFile())
+	}
+	return err == nil
+}
+
 // UseScratch moves the private store to a temporary folder that Close removes, for a repository
-// that cannot be written to. Call it before anything else.
+// that cannot be written to. Nothing else may be using the repository.
 func (r *Repository) UseScratch() (err error) {
 	r.Dir, err = os.MkdirTemp("", "task-delta")
 	r.scratch = err == nil

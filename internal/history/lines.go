@@ -1,0 +1,59 @@
+package history
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"os"
+
+	"task-delta/snapshot/store"
+)
+
+// appendLine adds one JSON line to a file. The caller holds a lock on it.
+func appendLine(path string, value any) error {
+	line, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND|os.O_CREATE, store.FilePerm)
+	if err != nil {
+		return writeError(err)
+	}
+	// A full disk or a crash can leave half a line, which must not swallow this one.
+	last := []byte{'\n'}
+	if info, err := file.Stat(); err == nil && info.Size() > 0 {
+		_, _ = file.ReadAt(last, info.Size()-1)
+	}
+	if last[0] != '\n' {
+		line = append([]byte{'\n'}, line...)
+	}
+	_, err = file.Write(append(line, '\n'))
+	return writeError(errors.Join(err, file.Close()))
+}
+
+// linesBackward calls visit with each line of a file, last first, until it returns false.
+// It reads no further back than that.
+func linesBackward(file *os.File, visit func(line []byte) bool) error {
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	var partial []byte
+	for end := info.Size(); end > 0; {
+		size := min(end, max(64<<10, int64(len(partial))))
+		end -= size
+		block := make([]byte, size, size+int64(len(partial)))
+		if _, err := file.ReadAt(block, end); err != nil {
+			return err
+		}
+		partial = append(block, partial...)
+		for cut := bytes.LastIndexByte(partial, '\n'); cut >= 0; cut = bytes.LastIndexByte(partial, '\n') {
+			if !visit(partial[cut+1:]) {
+				return nil
+			}
+			partial = partial[:cut]
+		}
+	}
+	visit(partial)
+	return nil
+}
