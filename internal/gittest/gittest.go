@@ -13,7 +13,10 @@ import (
 )
 
 // Main runs a package's tests cut off from the user's Git configuration, settings and keys.
-func Main(m *testing.M) {
+func Main(m *testing.M) { Run(m) }
+
+// Run is [Main] for a caller that needs the exit status.
+func Run(m *testing.M) int {
 	home, err := os.MkdirTemp("", "task-delta-home")
 	if err != nil {
 		panic(err)
@@ -31,7 +34,7 @@ func Main(m *testing.M) {
 		name, value, _ := strings.Cut(variable, "=")
 		os.Setenv(name, value)
 	}
-	m.Run()
+	return m.Run()
 }
 
 // Env returns the variables that give Git a fresh home and an identity.

@@ -2,6 +2,7 @@ package task
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"task-delta/internal/history"
@@ -15,18 +16,45 @@ func (w *Worktree) Snapshot(ctx context.Context) (snapshot.Snapshot, error) {
 		return snapshot.Snapshot{}, err
 	}
 	defer release()
-	return w.source.Take(ctx, snapshot.Request{Limits: w.options.Limits, Publish: true})
+	return w.take(ctx, snapshot.Request{Limits: w.limits(), Publish: true})
 }
 
 // capture takes a restorable snapshot. The caller holds the objects.
 func (w *Worktree) capture(ctx context.Context) (snapshot.Snapshot, error) {
-	return w.source.Take(ctx, snapshot.Request{Limits: w.options.Limits, Restorable: true})
+	return w.take(ctx, snapshot.Request{Limits: w.limits(), Restorable: true})
+}
+
+func (w *Worktree) take(ctx context.Context, request snapshot.Request) (snapshot.Snapshot, error) {
+	taken, err := w.source.Take(ctx, request)
+	return taken, withSetting(err)
+}
+
+func (w *Worktree) limits() snapshot.Limits {
+	chosen := w.options.Settings
+	return snapshot.Limits{
+		UntrackedFileSize: chosen.MaxUntrackedSize, UntrackedFiles: chosen.MaxUntrackedFiles,
+		NewContent: chosen.MaxSnapshotSize, AnyRoot: chosen.AllowHome,
+	}
+}
+
+// withSetting adds to a refusal the setting that lifts it.
+func withSetting(err error) error {
+	var refusal *snapshot.LimitError
+	if !errors.As(err, &refusal) {
+		return err
+	}
+	setting := map[snapshot.Limit]string{
+		snapshot.RootLimit:           "allow-home true",
+		snapshot.UntrackedFilesLimit: "max-untracked-files N",
+		snapshot.NewContentLimit:     "max-snapshot-size SIZE",
+	}[refusal.Limit]
+	return fmt.Errorf(`%w, or lift the limit with "task-delta settings set %s"`, refusal, setting)
 }
 
 // holdObjects makes the private store, and keeps prune from removing objects until it is released.
 func (w *Worktree) holdObjects(ctx context.Context) (release func(), err error) {
-	if err := w.options.Limits.AllowRoot(w.repo.Root); err != nil {
-		return nil, err
+	if err := w.limits().AllowRoot(w.repo.Root); err != nil {
+		return nil, withSetting(err)
 	}
 	if _, err := w.repo.Prepare(); err != nil {
 		return nil, err

@@ -40,14 +40,14 @@ func (w *Worktree) Summarize(ctx context.Context, from, to string) (summary Summ
 
 // peek takes a snapshot that nothing will keep, in a temporary store if the repository is read-only.
 func (w *Worktree) peek(ctx context.Context) (snapshot.Snapshot, error) {
-	request := snapshot.Request{Limits: w.options.Limits}
+	request := snapshot.Request{Limits: w.limits()}
 	if err := request.Limits.AllowRoot(w.repo.Root); err != nil {
-		return snapshot.Snapshot{}, err
+		return snapshot.Snapshot{}, withSetting(err)
 	}
 	if !w.repo.Writable() {
 		if err := w.repo.UseScratch(); err != nil {
 			return snapshot.Snapshot{}, err
 		}
 	}
-	return w.source.Take(ctx, request)
+	return w.take(ctx, request)
 }

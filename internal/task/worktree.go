@@ -9,13 +9,13 @@ import (
 
 	"task-delta/internal/history"
 	"task-delta/internal/service"
-	"task-delta/snapshot"
+	"task-delta/settings"
 	"task-delta/snapshot/store"
 )
 
 // Options configure a [Worktree].
 type Options struct {
-	Limits snapshot.Limits
+	Settings settings.Settings
 	// Service says how snapshots are sped up. The zero value only uses a service that is running.
 	Service service.Use
 }

@@ -1,0 +1,65 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"task-delta/internal/report"
+	"task-delta/internal/service"
+	"task-delta/internal/task"
+)
+
+var _ = register(newShowCommand)
+
+func newShowCommand(a *app) *cobra.Command {
+	var format report.Format
+	var steps bool
+	command := &cobra.Command{
+		Use:   "show [TASK]",
+		Short: "Report what a task changed",
+		Long:  "Report what a task changed. TASK is an ID or its first digits, and defaults to the newest task.",
+		Example: `  task-delta show
+  task-delta show --steps
+  task-delta show 3fa9 --format patch | git -C ../other apply`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			worktree, err := a.open(command.Context(), service.Off)
+			if err != nil {
+				return err
+			}
+			defer worktree.Close()
+			found, err := worktree.Find(taskArgument(args))
+			if err != nil {
+				return err
+			}
+			if found.Expired && format == report.Patch {
+				return fmt.Errorf(`task %s has expired, so its content is gone; "task-delta show %[1]s" still lists its files`, found.ID)
+			}
+			detail, err := worktree.Detail(found.ID)
+			if err != nil {
+				return err
+			}
+			options := reportOptions(a.stdout, format)
+			options.Steps = steps
+			return printTask(command.Context(), a.stdout, worktree, task.Settled{Task: found, Detail: detail}, options)
+		},
+	}
+	addFormatFlag(command, &format)
+	command.Flags().BoolVar(&steps, "steps", false, "break the task down by tool call")
+	return command
+}
+
+// taskArgument returns the optional TASK.
+func taskArgument(args []string) string {
+	if len(args) == 0 {
+		return ""
+	}
+	return args[0]
+}
+
+func printTask(ctx context.Context, out io.Writer, worktree *task.Worktree, settled task.Settled, options report.Options) error {
+	return report.Write(ctx, out, worktree.Objects(), report.OfTask(settled.Task, settled.Detail), options)
+}

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"task-delta/internal/history"
+	"task-delta/internal/report"
+	"task-delta/internal/service"
+)
+
+var _ = register(newSummarizeCommand)
+
+type summarizeOptions struct {
+	from, to string
+	format   report.Format
+	limits   report.Limits
+}
+
+func newSummarizeCommand(a *app) *cobra.Command {
+	var options summarizeOptions
+	command := &cobra.Command{
+		Use:   "summarize",
+		Short: "Report the difference between two trees",
+		Long: `Report the difference between two trees. TREE is any commit, tag, branch or tree.
+Between two trees nothing is written, so it works in a bare or read-only repository.
+The status is 3 if a limit is exceeded.`,
+		Example: `  task-delta summarize
+  task-delta summarize --from origin/main --to HEAD --format markdown >>"$GITHUB_STEP_SUMMARY"
+  task-delta summarize --max-files 20 --deny '*.lock' --deny '.github/**'`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			// An unset variable in a CI script must not quietly become the default.
+			for name, value := range map[string]string{"from": options.from, "to": options.to} {
+				if command.Flags().Changed(name) && strings.TrimSpace(value) == "" {
+					return usagef("--%s is empty", name)
+				}
+			}
+			return a.summarize(command.Context(), options)
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&options.from, "from", "HEAD", "the older `TREE`")
+	flags.StringVar(&options.to, "to", "", "the newer `TREE` (default the working tree)")
+	addFormatFlag(command, &options.format)
+	flags.Var(&options.limits.MaxFiles, "max-files", "fail if more than `N` files changed")
+	flags.Var(&options.limits.MaxLines, "max-lines", "fail if more than `N` lines were inserted and deleted")
+	flags.Var(&options.limits.Deny, "deny", "fail if a path matching `GLOB` changed; may be repeated")
+	return command
+}
+
+func addFormatFlag(command *cobra.Command, format *report.Format) {
+	command.Flags().Var(format, "format", "print as `FORMAT`: text, json, markdown or patch")
+	_ = command.RegisterFlagCompletionFunc("format",
+		cobra.FixedCompletions([]string{"text", "json", "markdown", "patch"}, cobra.ShellCompDirectiveNoFileComp))
+}
+
+func (a *app) summarize(ctx context.Context, options summarizeOptions) error {
+	worktree, err := a.open(ctx, service.IfRunning)
+	if err != nil {
+		return err
+	}
+	defer worktree.Close()
+	done := a.progress("Comparing")
+	summary, err := worktree.Summarize(ctx, options.from, options.to)
+	if done(); err != nil {
+		return err
+	}
+	delta := report.Delta{From: summary.From, To: summary.To, Detail: history.Detail{Files: summary.Files, Uncovered: summary.Uncovered}}
+	delta.Exceeded = options.limits.Check(delta)
+	if err := report.Write(ctx, a.stdout, worktree.Objects(), delta, reportOptions(a.stdout, options.format)); err != nil {
+		return err
+	}
+	for _, line := range delta.Exceeded {
+		a.say("%s", line)
+	}
+	if len(delta.Exceeded) > 0 {
+		return exitStatus(statusLimit)
+	}
+	return nil
+}
