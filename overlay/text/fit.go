@@ -98,6 +98,27 @@ func Fit(s string, width int) string {
 // Wrap breaks sanitised text without colours into lines of at most width cells.
 // It breaks between words, and splits only a word that is wider than a line.
 func Wrap(s string, width int) []string {
+	// reflow measures a word again at each of its runes, so a very long one goes round it.
+	const longWordBytes = 256
+	var lines []string
+	pending, at := 0, 0
+	for word := range strings.FieldsSeq(s) {
+		at += strings.Index(s[at:], word) + len(word)
+		if len(word) > longWordBytes {
+			if before := strings.Trim(s[pending:at-len(word)], " "); before != "" {
+				lines = append(lines, wrapWords(strings.TrimSuffix(before, "\n"), width)...)
+			}
+			lines = append(lines, Split(word, width)...)
+			pending = len(s) - len(strings.TrimPrefix(strings.TrimLeft(s[at:], " "), "\n"))
+		}
+	}
+	if pending == 0 || pending < len(s) {
+		lines = append(lines, wrapWords(s[pending:], width)...)
+	}
+	return lines
+}
+
+func wrapWords(s string, width int) []string {
 	words := wordwrap.NewWriter(max(width, 1))
 	words.Breakpoints = nil // reflow does not count the hyphens that it breaks at.
 	_, _ = words.Write([]byte(s))

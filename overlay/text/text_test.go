@@ -63,7 +63,17 @@ func TestWrapSplitsOnlyWordsWiderThanALine(t *testing.T) {
 	}
 }
 
+func TestWrapTakesVeryLongWords(t *testing.T) {
+	word := strings.Repeat("x", 1<<20)
+	got := text.Wrap("a\n\n"+word+" "+word+"\nb c", 1<<19)
+	half := word[:1<<19]
+	if !slices.Equal(got, []string{"a", "", half, half, half, half, "b c"}) {
+		t.Errorf("got %d lines: %.5q", len(got), got)
+	}
+}
+
 func FuzzFitting(f *testing.F) {
+	f.Add("a "+strings.Repeat("漢", 90)+" b", uint8(9))
 	f.Add("plain words - and --flags", uint8(7))
 	f.Add("\x1b]0;title\a\t\u202e\xff", uint8(3))
 	f.Add("1\ufe0f\u20e32\ufe0f\u20e33\ufe0f\u20e3 👨\u200d👩\u200d👧 漢字e\u0301", uint8(2))
