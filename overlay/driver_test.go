@@ -114,12 +114,15 @@ func (d *driver) lacks(texts ...string) *driver {
 	return d
 }
 
+func (d *driver) hasClosed() bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.closed
+}
+
 func (d *driver) isClosed(want bool) *driver {
 	d.t.Helper()
-	d.mu.Lock()
-	closed := d.closed
-	d.mu.Unlock()
-	if closed != want {
+	if closed := d.hasClosed(); closed != want {
 		d.t.Fatalf("closed is %v, want %v:\n%s", closed, want, d.text())
 	}
 	return d

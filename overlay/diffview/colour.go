@@ -53,7 +53,7 @@ func (v *View) colour(hunk, index, limit int, look Look) theme.Line {
 	for _, span := range v.changedWords(hunk, index, limit, code) {
 		words = append(words, layer{span, ink.word})
 	}
-	for _, span := range Occurrences(code, look.Search) {
+	for _, span := range occurrences(code, look.Search) {
 		matches = append(matches, layer{span, t.Warning + theme.Reverse + theme.Underline})
 	}
 
@@ -110,8 +110,8 @@ func flatten(code string, base theme.Style, lists ...[]layer) theme.Line {
 	return spans
 }
 
-// Occurrences returns where query occurs in s. Case matters only if the query has a capital.
-func Occurrences(s, query string) []patch.Span {
+// occurrences returns where query occurs in s. Case matters only if the query has a capital.
+func occurrences(s, query string) []patch.Span {
 	if query == "" {
 		return nil
 	}
@@ -132,8 +132,11 @@ func Occurrences(s, query string) []patch.Span {
 }
 
 // Matches reports whether query occurs on a row.
-func (v *View) Matches(row int, query string) bool {
-	return slices.ContainsFunc(v.Lines(row, row), func(line patch.Line) bool {
-		return Occurrences(text.SanitizeCode(line.Text), query) != nil
+func (v *View) Matches(row int, query string) bool { return Contains(v.Lines(row, row), query) }
+
+// Contains reports whether query occurs in any of the lines, as they are shown.
+func Contains(lines []patch.Line, query string) bool {
+	return slices.ContainsFunc(lines, func(line patch.Line) bool {
+		return occurrences(text.SanitizeCode(line.Text), query) != nil
 	})
 }
