@@ -66,7 +66,7 @@ func (s *scan) hidden(f *folder, e *entry, at *place) bool {
 		e.flags |= judged
 		e.flags.set(excluded, at.excluded || at.rules.ignore.Match(f.path+e.name, isFolder))
 	}
-	return e.flags&excluded != 0 && !e.tracked() && !e.holdsTracked()
+	return e.flags&excluded != 0 && !e.tracked() && (!isFolder || !e.holdsTracked())
 }
 
 // stat compares an entry with the disk. An event that named it means more than its stamp does.
@@ -85,7 +85,7 @@ func (s *scan) stat(f *folder, e *entry, dir disk.Folder, at *place, named bool)
 	switch {
 	case err != nil:
 		e.leaveOut(stateAfter(err))
-	case s.hidden(f, e, at), e.flags&excluded != 0 && !e.tracked() && !stamp.Mode.IsDir():
+	case s.hidden(f, e, at):
 		e.leaveOut(Ignored)
 	case !e.tracked() && s.refuses(e.name, stamp.Mode):
 		e.leaveOut(refusedName)
