@@ -71,8 +71,12 @@ func (s *scan) hidden(f *folder, e *entry, at *place) bool {
 
 // stat compares an entry with the disk. An event that named it means more than its stamp does.
 func (s *scan) stat(f *folder, e *entry, dir disk.Folder, at *place, named bool) {
-	beingWritten := s.watcher != nil && (named || !e.stamp.Mode.IsDir()) && s.watcher.WatchFile(f.path+e.name)
 	stamp, err := dir.Lstat(e.name)
+	beingWritten := false
+	if s.watcher != nil && err == nil && stamp.Mode.IsRegular() {
+		beingWritten = s.watcher.WatchFile(f.path + e.name)
+		stamp, err = dir.Lstat(e.name) // it may have changed just before the watch
+	}
 	if err == nil && e.state == file && stamp == e.stamp && e.flags&unsure == 0 && !named && !beingWritten &&
 		(s.index.objectsChecked || e.id == e.trackedID || s.repo.Owns(e.id)) {
 		return

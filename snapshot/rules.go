@@ -85,7 +85,7 @@ func (s *scan) rulesIn(ctx context.Context, f *folder, above rules) rules {
 // readRuleFile reads an ignore or attributes file as Git does: never through a link, and from the
 // index if a sparse checkout leaves it out.
 func (s *scan) readRuleFile(ctx context.Context, f *folder, e *entry) (content []byte, fromIndex bool) {
-	if s.watcher != nil && e.state == Ignored {
+	if s.watcher != nil && e.state == Ignored && e.stamp.Mode.IsRegular() {
 		s.watcher.WatchFile(f.path + e.name)
 	}
 	if opened, stamp, err := disk.Open(s.absolute(f.path + e.name)); err == nil {

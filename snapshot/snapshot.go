@@ -58,6 +58,7 @@ type Snapshotter struct {
 
 	mu    sync.Mutex
 	index *index
+	paths int
 }
 
 // New returns a snapshotter. With no watcher, each snapshot scans, and saves the private index.
@@ -81,6 +82,13 @@ func (s *Snapshotter) Take(ctx context.Context, request Request) (Snapshot, erro
 		s.index.save(s.repo)
 	}
 	return snapshot, nil
+}
+
+// Paths returns the number of paths that the last snapshot went through.
+func (s *Snapshotter) Paths() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.paths
 }
 
 // Save writes the private index, which a snapshotter with a watcher otherwise keeps in memory.
@@ -156,6 +164,7 @@ func (s *Snapshotter) scan(ctx context.Context, request Request, config store.Co
 	if err := scan.readFiles(ctx); err != nil {
 		return err
 	}
+	s.paths = int(scan.paths.Load())
 	return scan.buildTrees(ctx)
 }
 

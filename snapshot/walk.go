@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
@@ -30,6 +31,7 @@ type scan struct {
 
 	walkers sync.WaitGroup
 	slots   chan struct{}
+	paths   atomic.Int64
 
 	mu      sync.Mutex
 	reads   []read
@@ -123,6 +125,7 @@ func (s *scan) visit(ctx context.Context, f *folder, at place) {
 			return e.state == absent && !e.tracked() && !e.holdsTracked()
 		})
 	}
+	s.paths.Add(int64(len(f.entries)))
 	s.queueReads(f, at.rules)
 	for i := range f.entries {
 		if e := &f.entries[i]; e.folder != nil {

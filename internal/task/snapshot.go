@@ -44,9 +44,9 @@ func withSetting(err error) error {
 		return err
 	}
 	setting := map[snapshot.Limit]string{
-		snapshot.RootLimit:           "allow-home true",
-		snapshot.UntrackedFilesLimit: "max-untracked-files N",
-		snapshot.NewContentLimit:     "max-snapshot-size SIZE",
+		snapshot.RootLimit:           "allow_home true",
+		snapshot.UntrackedFilesLimit: "max_untracked_files N",
+		snapshot.NewContentLimit:     "max_snapshot_size SIZE",
 	}[refusal.Limit]
 	return fmt.Errorf(`%w, or lift the limit with "task-delta settings set %s"`, refusal, setting)
 }
