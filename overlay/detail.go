@@ -201,6 +201,8 @@ func (b *Browser) whyNoDiff() (theme.Style, string) {
 		return t.Text, e.about
 	case e.change.MovedFrom != "":
 		return t.Text, "Moved from " + text.Sanitize(e.change.MovedFrom) + ", with the same content."
+	case d.err != nil && !b.history.onTotal() && b.history.task().Expired:
+		return t.Muted, "This task has expired: its list of files is kept, and their content is not."
 	case d.err != nil:
 		return t.Removed, d.err.Error()
 	case d.diff == nil:

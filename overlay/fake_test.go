@@ -103,7 +103,8 @@ func (p *project) Tasks(_ context.Context, session string) ([]overlay.Task, erro
 	return tasks, nil
 }
 
-func (p *project) Detail(_ context.Context, id string) (overlay.Detail, error) {
+func (p *project) Detail(_ context.Context, task overlay.Task) (overlay.Detail, error) {
+	id := task.ID
 	<-time.After(p.slow[id])
 	p.mu.Lock()
 	defer p.mu.Unlock()

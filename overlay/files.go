@@ -59,8 +59,8 @@ func (b *Browser) loadDetail() tea.Cmd {
 	case task == nil:
 		return b.loadTotal()
 	}
-	source, id := b.options.History, task.ID
-	return ask(b.ctx, &b.files.loading, func(ctx context.Context) (Detail, error) { return source.Detail(ctx, id) }, b.setDetail)
+	source, selected := b.options.History, *task
+	return ask(b.ctx, &b.files.loading, func(ctx context.Context) (Detail, error) { return source.Detail(ctx, selected) }, b.setDetail)
 }
 
 func (b *Browser) setDetail(detail Detail, err error) tea.Cmd {

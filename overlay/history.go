@@ -215,6 +215,8 @@ func (b *Browser) taskSummary() theme.Line {
 	switch {
 	case b.history.err != nil:
 		return theme.Line{t.Removed.Span(text.OneLine(b.history.err.Error()))}
+	case b.files.err != nil && len(b.files.entries) > 0:
+		return theme.Line{t.Removed.Span(text.OneLine(b.files.err.Error()))}
 	case task == nil:
 		return theme.Line{t.Text.Span("Net change of this session's " + plural(len(b.history.total.ids), "task") + " that are not undone")}
 	}

@@ -25,8 +25,8 @@ type Options struct {
 type History interface {
 	// Tasks lists the newest tasks, newest first: those of one session, or all if it is empty.
 	Tasks(ctx context.Context, session string) ([]Task, error)
-	// Detail returns what a task changed, or has changed so far.
-	Detail(ctx context.Context, taskID string) (Detail, error)
+	// Detail returns what a task changed, or has changed so far. With an error, it may return a part.
+	Detail(ctx context.Context, task Task) (Detail, error)
 	// Total returns the net change of several settled tasks, given newest first.
 	Total(ctx context.Context, taskIDs []string) ([]patch.Change, error)
 	// Patch returns one change with so many lines of context.

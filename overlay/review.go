@@ -148,8 +148,10 @@ func (b *Browser) stored(comment Comment) Comment {
 }
 
 func (c Comment) samePlace(other Comment) bool {
-	return c.Path == other.Path && slices.Equal(c.Lines, other.Lines)
+	return c.Path == other.Path && slices.EqualFunc(c.Lines, other.Lines, sameNumbers)
 }
+
+func sameNumbers(a, b patch.Line) bool { return a.Old == b.Old && a.New == b.New }
 
 func (b *Browser) saveComment(taskID string, comment Comment) tea.Cmd {
 	if task := b.history.task(); task != nil && task.ID == taskID {
@@ -181,7 +183,7 @@ func (b *Browser) commentOn(row int) *Comment {
 			continue
 		}
 		for _, line := range diff.rows.Lines(row, row) {
-			if slices.ContainsFunc(comments[i].Lines, func(l patch.Line) bool { return l.Old == line.Old && l.New == line.New }) {
+			if slices.ContainsFunc(comments[i].Lines, func(l patch.Line) bool { return sameNumbers(l, line) }) {
 				return &comments[i]
 			}
 		}

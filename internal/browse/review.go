@@ -1,0 +1,45 @@
+package browse
+
+import (
+	"context"
+
+	"task-delta/internal/history"
+	"task-delta/internal/review"
+	"task-delta/overlay"
+	"task-delta/patch"
+)
+
+func (s *source) addReview(taskID string, detail *overlay.Detail) error {
+	notes, err := s.worktree.Review(taskID)
+	for _, path := range notes.Reviewed {
+		detail.Reviewed = append(detail.Reviewed, path.String())
+	}
+	for _, stored := range notes.Comments {
+		comment := overlay.Comment{Path: stored.String(), Text: stored.Text, Rejected: stored.Rejected}
+		for _, line := range stored.Lines {
+			comment.Lines = append(comment.Lines, patch.Line{Kind: patch.LineKind(line.Marker()), Old: line.Old, New: line.New, Text: line.Text})
+		}
+		detail.Comments = append(detail.Comments, comment)
+	}
+	return err
+}
+
+func (s *source) Mark(ctx context.Context, taskID string, paths []string, reviewed bool) error {
+	return s.worktree.ChangeReview(ctx, taskID, func(notes *review.Notes) { notes.Mark(paths, reviewed) })
+}
+
+func (s *source) Comment(ctx context.Context, taskID string, comment overlay.Comment) error {
+	stored := review.Comment{StoredPath: history.StorePath(comment.Path), Text: comment.Text, Rejected: comment.Rejected}
+	for _, line := range comment.Lines {
+		stored.Lines = append(stored.Lines, review.Quoted{Old: line.Old, New: line.New, Text: line.Text})
+	}
+	return s.worktree.ChangeReview(ctx, taskID, func(notes *review.Notes) { notes.Put(stored) })
+}
+
+func (s *source) Send(_ context.Context, taskID string) (overlay.Sent, error) {
+	notes, err := s.worktree.Review(taskID)
+	if err != nil {
+		return overlay.Sent{}, err
+	}
+	return s.host.Send(taskID, notes.Message())
+}
