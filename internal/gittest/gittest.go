@@ -16,7 +16,10 @@ import (
 func Main(m *testing.M) { Run(m) }
 
 // Run is [Main] for a caller that needs the exit status.
-func Run(m *testing.M) int {
+func Run(m *testing.M) int { return Isolated(m.Run) }
+
+// Isolated calls run with a fresh home folder, and none of the user's variables for Git or task-delta.
+func Isolated(run func() int) int {
 	home, err := os.MkdirTemp("", "task-delta-home")
 	if err != nil {
 		panic(err)
@@ -34,7 +37,7 @@ func Run(m *testing.M) int {
 		name, value, _ := strings.Cut(variable, "=")
 		os.Setenv(name, value)
 	}
-	return m.Run()
+	return run()
 }
 
 // Env returns the variables that give Git a fresh home and an identity.
