@@ -1,6 +1,7 @@
 package browse
 
 import (
+	"cmp"
 	"context"
 
 	"task-delta/internal/history"
@@ -21,7 +22,11 @@ func (s *source) addReview(taskID string, detail *overlay.Detail) error {
 		}
 		detail.Comments = append(detail.Comments, comment)
 	}
-	return err
+	gate, gateErr := s.worktree.GateRecord(taskID)
+	if detail.Ungated = gate.Unreviewed; gate.Plan != nil {
+		detail.Planned = gate.Plan.Files
+	}
+	return cmp.Or(err, gateErr)
 }
 
 func (s *source) Mark(ctx context.Context, taskID string, paths []string, reviewed bool) error {
