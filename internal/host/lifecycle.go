@@ -217,15 +217,17 @@ func (t *transition) finished(e event) {
 		t.Queued = nil
 	case t.Running && (e.busy || len(t.Subagents) > 0):
 		t.Waiting = true
+		t.do(action{verb: checkpoint})
 	default:
 		t.close(settle)
 	}
 }
 
-// closeOvertaken closes the task, if any, that a new turn finds running.
+// closeOvertaken closes the task, if any, that a new turn finds running. Only a sub-agent that is
+// in the middle of a call can have changed something since the last step.
 func (t *transition) closeOvertaken() {
-	if t.Waiting {
-		t.close(settle)
+	if t.Waiting && slices.ContainsFunc(t.Calls, func(open openCall) bool { return open.Subagent != "" }) {
+		t.close(settleInterrupted)
 	}
 	t.close(closeAtLastStep)
 }

@@ -102,11 +102,11 @@ func TestLifecycle(t *testing.T) {
 		},
 		"a sub-agent that reports back": {
 			[]event{prompt("1", "a"), busyStop, bySubagent(began("1", "x")), {kind: resumed, turn: "2"}, began("2", "y"), stop("2")},
-			"start a, begin x, begin y, settle",
+			"start a, checkpoint, begin x, begin y, settle",
 		},
 		"a sub-agent that outlives the turn": {
 			[]event{prompt("1", "a"), bySubagent(event{kind: subagentBegan}), stop("1"), bySubagent(began("9", "x")), bySubagent(event{kind: subagentEnded})},
-			"start a, begin x, settle",
+			"start a, checkpoint, begin x, settle",
 		},
 		"a sub-agent that ends in time": {
 			[]event{prompt("1", "a"), bySubagent(event{kind: subagentBegan}), bySubagent(event{kind: subagentEnded}), began("1", "x"), stop("1")},
@@ -114,7 +114,11 @@ func TestLifecycle(t *testing.T) {
 		},
 		"a sub-agent that never ends": {
 			[]event{prompt("1", "a"), bySubagent(event{kind: subagentBegan}), stop("1"), prompt("2", "b"), stop("2")},
-			"start a, settle, start b, settle",
+			"start a, checkpoint, close, start b, settle",
+		},
+		"a prompt during a sub-agent's call": {
+			[]event{prompt("1", "a"), busyStop, bySubagent(began("1", "x")), prompt("2", "b"), bySubagent(ended("1", "x"))},
+			"start a, checkpoint, begin x, interrupt, start b, end x",
 		},
 		"a sub-agent at work after an interrupt": {
 			[]event{prompt("1", "a"), {kind: aborted, turn: "1"}, bySubagent(began("9", "x")), bySubagent(event{kind: subagentEnded})},

@@ -18,7 +18,9 @@ type speaker struct {
 	// names are the agent's names for the events that it has.
 	names                     map[kind]string
 	write, shell, read, child string
-	payload                   func(name string, m moment) object
+	// userOnly is the key of a reply that the agent shows to the user and keeps from the model.
+	userOnly string
+	payload  func(name string, m moment) object
 }
 
 // moment is what a payload is about.
@@ -39,28 +41,28 @@ func speakers() []speaker {
 		}
 	}
 	return []speaker{{
-		agent: claude(), write: "Write", shell: "Bash", read: "Read", child: "Agent",
+		agent: claude(), userOnly: "systemMessage", write: "Write", shell: "Bash", read: "Read", child: "Agent",
 		names: map[kind]string{
 			prompted: "UserPromptSubmit", callBegan: "PreToolUse", callEnded: "PostToolUse", batchEnded: "PostToolBatch",
 			finished: "Stop", aborted: "StopFailure", sessionEnded: "SessionEnd",
 		},
 		payload: commandHook(func(m moment) object { return object{"prompt_id": m.turn, "tool_use_id": m.callID} }),
 	}, {
-		agent: codex(), shell: "Bash", read: "view_image", child: "spawn_agent",
+		agent: codex(), userOnly: "systemMessage", shell: "Bash", read: "view_image", child: "spawn_agent",
 		names: map[kind]string{
 			prompted: "UserPromptSubmit", callBegan: "PreToolUse", callEnded: "PostToolUse",
 			finished: "Stop", aborted: "Interrupt", sessionEnded: "SessionEnd",
 		},
 		payload: commandHook(func(m moment) object { return object{"turn_id": m.turn, "tool_use_id": m.callID} }),
 	}, {
-		agent: gemini(), write: "write_file", shell: "run_shell_command", read: "read_file", child: "invoke_agent",
+		agent: gemini(), userOnly: "systemMessage", write: "write_file", shell: "run_shell_command", read: "read_file", child: "invoke_agent",
 		names: map[kind]string{
 			prompted: "BeforeAgent", callBegan: "BeforeTool", callEnded: "AfterTool",
 			finished: "AfterAgent", sessionEnded: "SessionEnd",
 		},
 		payload: commandHook(func(moment) object { return nil }),
 	}, {
-		agent: opencode(), write: "write", shell: "bash", read: "read", child: "task",
+		agent: opencode(), userOnly: "toast", write: "write", shell: "bash", read: "read", child: "task",
 		names: map[kind]string{
 			prompted: "chat.message", callBegan: "tool.execute.before", callEnded: "tool.execute.after",
 			finished: "session.idle", aborted: "session.error", sessionEnded: "dispose",
