@@ -5,8 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"strings"
+
+	"task-delta/snapshot/store"
 )
 
 // ErrConflict is returned by [Merge] when two edits cannot both be kept.
@@ -15,8 +18,18 @@ var ErrConflict = errors.New("the same lines were changed")
 // ErrUnmergeable is returned by [Merge] for content that has no lines to merge by, or too many.
 var ErrUnmergeable = errors.New("a binary or very large file cannot be merged")
 
-// MaxMergeBytes is the size of the largest text that [Merge] accepts.
-const MaxMergeBytes = maxTextBytes
+// ReadTexts returns the content of some blobs, or [ErrUnmergeable] before it has read too much.
+func ReadTexts(ctx context.Context, blobs Blobs, ids ...store.ID) ([][]byte, error) {
+	texts := make([][]byte, len(ids))
+	return texts, blobs.ReadBlobs(ctx, ids, func(i int, size int64, blob io.Reader) error {
+		var text content
+		err := text.read(size, blob)
+		if texts[i] = text.bytes; err == nil && text.partial {
+			return ErrUnmergeable
+		}
+		return err
+	})
+}
 
 // version is one of the two texts being merged, with its edits of the base that are yet to be taken.
 type version struct {
