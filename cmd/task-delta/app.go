@@ -26,8 +26,19 @@ type app struct {
 	running bool
 }
 
-// open opens the worktree. A mistake in the settings is reported, but does not stop a capture.
+// open opens the worktree, and says so if an undo or redo was left half done.
 func (a *app) open(ctx context.Context, use service.Use) (*task.Worktree, error) {
+	worktree, err := a.openToRestore(ctx, use)
+	if err == nil {
+		if err := worktree.CheckInterrupted(ctx); err != nil {
+			a.warn(err)
+		}
+	}
+	return worktree, err
+}
+
+// openToRestore opens the worktree. A mistake in the settings is reported, but does not stop a capture.
+func (a *app) openToRestore(ctx context.Context, use service.Use) (*task.Worktree, error) {
 	preferences, err := settings.Load()
 	if err != nil {
 		a.warn(err)

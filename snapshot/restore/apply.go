@@ -61,7 +61,7 @@ func (r *Restorer) Apply(ctx context.Context, plan *Plan, label []byte, commit f
 			return ErrInterrupted
 		}
 		record := newRecord(plan.edits(), label)
-		record.FolderPerms = w.folderPerms
+		record.FolderPerms, record.Folders = w.folderPerms, w.found
 		if err := errors.Join(r.secure(ctx, record.Edits), r.reached(Secured)); err != nil {
 			return unchanged(err)
 		}
@@ -78,6 +78,7 @@ func (r *Restorer) Apply(ctx context.Context, plan *Plan, label []byte, commit f
 		if err == nil || errors.Is(err, ErrInterrupted) {
 			return err
 		}
+		w.keepFolders = w.found
 		if _, backErr := w.write(context.WithoutCancel(ctx), Reversed(record.Edits[:made])); backErr != nil {
 			return fmt.Errorf("%w, and then %w: %w", err, backErr, ErrInterrupted)
 		}
@@ -130,29 +131,31 @@ func (r *Restorer) locked(ctx context.Context, plan *Plan, do func(*writer) erro
 		return err
 	}
 	defer root.Close()
-	return do(&writer{Restorer: r, root: root, folderPerms: r.folderPerms(plan), keepFolder: plan.KeepFolder, buffer: make([]byte, 128<<10)})
+	w := &writer{Restorer: r, root: root, keepFolders: plan.keepFolders, buffer: make([]byte, 128<<10)}
+	w.noteFolders(plan)
+	return do(w)
 }
 
-// folderPerms adds the permissions of the folders that the plan may empty, so that they can come back.
-func (r *Restorer) folderPerms(plan *Plan) map[string]fs.FileMode {
-	perms := map[string]fs.FileMode{}
+// noteFolders finds the folders that the plan may empty, so that they can come back as they were.
+func (w *writer) noteFolders(plan *Plan) {
+	w.folderPerms, w.found = map[string]fs.FileMode{}, map[string]bool{}
 	for _, change := range plan.Changes {
 		for folder := range foldersAbove(change.Path) {
-			if _, known := perms[folder]; known {
+			if _, seen := w.found[folder]; seen {
 				continue
 			}
-			if info, err := os.Lstat(filepath.Join(r.repo.Root, folder)); err == nil && info.IsDir() {
-				perms[folder] = info.Mode().Perm()
+			info, err := os.Lstat(filepath.Join(w.repo.Root, folder))
+			if w.found[folder] = err == nil && info.IsDir(); w.found[folder] {
+				w.folderPerms[folder] = info.Mode().Perm()
 			} else if perm, known := plan.folderPerms[folder]; known {
-				perms[folder] = perm
+				w.folderPerms[folder] = perm
 			}
 		}
 		if change.Backup != "" && path.Dir(change.Backup) != path.Dir(change.Path) {
 			// The folder that this one stands in for may have been private.
-			perms[path.Dir(change.Backup)] = store.FolderPerm
+			w.folderPerms[path.Dir(change.Backup)] = store.FolderPerm
 		}
 	}
-	return perms
 }
 
 // secure makes sure that both sides of each edit can be read from the private store, even after a power cut.

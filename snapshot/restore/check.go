@@ -41,6 +41,8 @@ func holds(repo *store.Repository, name string, want store.File) error {
 	case err != nil:
 		return err
 	case info.IsDir():
+	case !want.Exists():
+		return ErrChanged
 	case info.Mode()&fs.ModeSymlink != 0:
 		target, err := os.Readlink(absolute)
 		if err != nil {

@@ -27,11 +27,13 @@ type Request struct {
 	Edits []Edit
 	// FolderPerms are the permissions of folders that may have to be made.
 	FolderPerms map[string]fs.FileMode
+	// KeepFolders stay even if they are emptied.
+	KeepFolders map[string]bool
 	// Now is a restorable snapshot of the working tree.
 	Now   snapshot.Snapshot
 	Merge Merge
 	// OwnFiles says that an earlier restore wrote the edits' old sides. Such a file,
-	// if unchanged, may be replaced even though an ignore rule hides it.
+	// if unchanged, may be replaced even though snapshots do not see it.
 	OwnFiles bool
 }
 
@@ -40,10 +42,9 @@ type Plan struct {
 	// Changes are sorted by path, and go from what is on disk to what will be.
 	Changes   []Change
 	LeftAlone []Note
-	// KeepFolder stays even if it is emptied, for the sake of a shell that is in it.
-	KeepFolder string
 
 	folderPerms map[string]fs.FileMode
+	keepFolders map[string]bool
 }
 
 // Change is one path of a plan. Its files' IDs are those of the bytes on disk.
@@ -89,7 +90,7 @@ func NewPlan(ctx context.Context, repo *store.Repository, request Request) (*Pla
 			}
 		}
 	}
-	plan := &Plan{LeftAlone: p.leftAlone, folderPerms: request.FolderPerms}
+	plan := &Plan{LeftAlone: p.leftAlone, folderPerms: request.FolderPerms, keepFolders: request.KeepFolders}
 	for _, name := range slices.Sorted(maps.Keys(p.changes)) {
 		change := *p.changes[name]
 		if change.Conflict != "" && change.Old.Exists() {
@@ -121,13 +122,14 @@ func (p *planner) planPath(ctx context.Context, edits []Edit) error {
 	current = OnDisk(current)
 	if state == snapshot.Ignored {
 		// The snapshot did not look, and there may be nothing there.
-		if info, err := os.Lstat(p.absolute(name)); err != nil || info.IsDir() {
+		if holds(p.repo, name, store.File{}) == nil || linkAbove(p.repo.Root, name) != nil {
 			state = 0
-		} else if p.OwnFiles {
-			for _, own := range []store.File{first, last} {
-				if holds(p.repo, name, own) == nil {
-					current, state = own, 0
-				}
+		}
+	}
+	if state.Hidden() && p.OwnFiles {
+		for _, own := range []store.File{first, last} {
+			if own.Exists() && holds(p.repo, name, own) == nil {
+				current, state = own, 0
 			}
 		}
 	}

@@ -23,6 +23,8 @@ type Record struct {
 	// Edits are in the order in which they were made, and include the backups.
 	Edits       []Edit
 	FolderPerms map[string]fs.FileMode
+	// Folders says which of the folders above the edits were there before.
+	Folders map[string]bool
 	// Label is the caller's own JSON.
 	Label json.RawMessage
 }
@@ -45,6 +47,16 @@ func (r *Record) Objects() []store.ID {
 	return ids
 }
 
+// Forward returns the request that makes the restore again, or finishes it. It lacks Now and Merge.
+func (r *Record) Forward() Request {
+	return Request{Edits: r.Edits, FolderPerms: r.FolderPerms, OwnFiles: true}
+}
+
+// Backward returns the request that takes the restore back. It lacks Now and Merge.
+func (r *Record) Backward() Request {
+	return Request{Edits: Reversed(r.Edits), FolderPerms: r.FolderPerms, KeepFolders: r.Folders, OwnFiles: true}
+}
+
 // storedRecord holds paths as bytes, which JSON strings would not keep whole.
 type storedRecord struct {
 	Version int             `json:"version"`
@@ -62,8 +74,9 @@ type storedEdit struct {
 }
 
 type storedFolder struct {
-	Path []byte      `json:"path"`
-	Perm fs.FileMode `json:"perm"`
+	Path    []byte      `json:"path"`
+	Perm    fs.FileMode `json:"perm"`
+	Existed bool        `json:"existed,omitempty"`
 }
 
 func (r *Record) save(file string) error {
@@ -72,7 +85,7 @@ func (r *Record) save(file string) error {
 		stored.Edits = append(stored.Edits, storedEdit{[]byte(edit.Path), edit.Old, edit.New})
 	}
 	for folder, perm := range r.FolderPerms {
-		stored.Folders = append(stored.Folders, storedFolder{[]byte(folder), perm})
+		stored.Folders = append(stored.Folders, storedFolder{[]byte(folder), perm, r.Folders[folder]})
 	}
 	content, err := json.Marshal(stored)
 	if err != nil {
@@ -90,15 +103,15 @@ func readRecord(file string) (*Record, error) {
 	err = json.Unmarshal(content, &stored)
 	if stored.Version > recordVersion {
 		return nil, fmt.Errorf("%s was written by a newer task-delta; upgrade this one", file)
-	} else if err != nil || !isInside(stored.ID) {
+	} else if err != nil || !isInside(stored.ID) || stored.ID == journalName {
 		return nil, fmt.Errorf("%s is %w; delete it to go on without it", file, store.ErrDamaged)
 	}
-	record := &Record{ID: stored.ID, Time: stored.Time, Label: stored.Label, FolderPerms: map[string]fs.FileMode{}}
+	record := &Record{ID: stored.ID, Time: stored.Time, Label: stored.Label, FolderPerms: map[string]fs.FileMode{}, Folders: map[string]bool{}}
 	for _, edit := range stored.Edits {
 		record.Edits = append(record.Edits, Edit{string(edit.Path), edit.Old, edit.New})
 	}
 	for _, folder := range stored.Folders {
-		record.FolderPerms[string(folder.Path)] = folder.Perm
+		record.FolderPerms[string(folder.Path)], record.Folders[string(folder.Path)] = folder.Perm, folder.Existed
 	}
 	return record, nil
 }
@@ -130,33 +143,31 @@ func (r *Restorer) journal() (*Record, error) {
 	return journal, err
 }
 
-// Record returns a finished restore. After [Restorer.Expire] the error is [fs.ErrNotExist].
+// Record returns a finished restore. After [Restorer.Forget] the error is [fs.ErrNotExist].
 func (r *Restorer) Record(id string) (*Record, error) { return readRecord(r.recordFile(id)) }
 
-// Expire removes the records made before a time, and returns the objects that
-// the rest and any journal still need. Hold the objects lock exclusively.
-func (r *Restorer) Expire(before time.Time, dryRun bool) (needed []store.ID, err error) {
+// Records returns every finished restore and any journal. Damaged ones are passed over.
+func (r *Restorer) Records() (records []*Record, err error) {
 	files, err := os.ReadDir(r.recordsFolder())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	for _, file := range files {
-		id, isRecord := strings.CutSuffix(file.Name(), ".json")
-		if !isRecord {
-			continue
-		}
-		record, err := r.Record(id)
-		switch {
-		case errors.Is(err, store.ErrDamaged):
-		case err != nil:
-			return nil, err
-		case id == journalName || !record.Time.Before(before):
-			needed = append(needed, record.Objects()...)
-		case !dryRun:
-			if err := os.Remove(r.recordFile(id)); err != nil {
+		if id, isRecord := strings.CutSuffix(file.Name(), ".json"); isRecord {
+			if record, err := r.Record(id); err == nil {
+				records = append(records, record)
+			} else if !errors.Is(err, store.ErrDamaged) && !errors.Is(err, fs.ErrNotExist) {
 				return nil, err
 			}
 		}
 	}
-	return needed, nil
+	return records, nil
+}
+
+// Forget removes the record of a finished restore, and never the journal.
+func (r *Restorer) Forget(id string) error {
+	if err := os.Remove(r.recordFile(id)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
 }

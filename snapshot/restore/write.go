@@ -27,8 +27,10 @@ type writer struct {
 	*Restorer
 	root        *os.Root
 	folderPerms map[string]fs.FileMode
-	keepFolder  string
-	buffer      []byte
+	keepFolders map[string]bool
+	// found says which folders above the edits were there at the start.
+	found  map[string]bool
+	buffer []byte
 }
 
 // write stages all the edits and then makes them in order. It returns how many were made.
@@ -194,8 +196,10 @@ func (w *writer) removeEmptyFolders(name string) error {
 }
 
 func (w *writer) removeEmptyAbove(name string) {
-	for folder := path.Dir(name); folder != "." && folder != w.keepFolder; folder = path.Dir(folder) {
-		if info, err := os.Lstat(filepath.Join(w.repo.Root, folder)); err != nil || !info.IsDir() || w.root.Remove(folder) != nil {
+	for folder := path.Dir(name); folder != "." && !w.keepFolders[folder]; folder = path.Dir(folder) {
+		absolute := filepath.Join(w.repo.Root, folder)
+		// The user's shell or agent is in the folder from which we were started.
+		if info, err := os.Lstat(absolute); err != nil || !info.IsDir() || absolute == w.repo.StartDir() || w.root.Remove(folder) != nil {
 			return
 		}
 	}

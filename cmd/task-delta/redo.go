@@ -1,0 +1,31 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"task-delta/internal/task"
+)
+
+var _ = register(newRedoCommand)
+
+func newRedoCommand(a *app) *cobra.Command {
+	var options applyOptions
+	command := &cobra.Command{
+		Use:   "redo",
+		Short: "Take the last undo back",
+		Long: `Take the last undo back, byte for byte. Repeating walks forward.
+
+A file that has changed since is merged. If any conflicts, nothing is written and the status is 1.`,
+		Example: `  task-delta redo
+  task-delta redo --dry-run`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			_, err := a.planAndApply(command.Context(), verbs{"Redo", "Redid"}, options, func(worktree *task.Worktree) (*task.Plan, error) {
+				return worktree.PlanRedo(command.Context(), "")
+			})
+			return err
+		},
+	}
+	options.addFlags(command)
+	return command
+}
