@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
@@ -64,6 +65,7 @@ func (a *app) log(ctx context.Context, options logOptions) error {
 	}
 	return report.Log(a.stdout, tasks, func(listed history.Task) (report.Delta, error) {
 		detail, err := worktree.Detail(listed.ID)
-		return report.OfTask(listed, detail), err
+		delta, gateErr := deltaOf(worktree, task.Settled{Task: listed, Detail: detail})
+		return delta, cmp.Or(err, gateErr)
 	}, reportOptions(a.stdout, options.format))
 }

@@ -61,5 +61,16 @@ func taskArgument(args []string) string {
 }
 
 func printTask(ctx context.Context, out io.Writer, worktree *task.Worktree, settled task.Settled, options report.Options) error {
-	return report.Write(ctx, out, worktree.Objects(), report.OfTask(settled.Task, settled.Detail), options)
+	delta, err := deltaOf(worktree, settled)
+	if err != nil {
+		return err
+	}
+	return report.Write(ctx, out, worktree.Objects(), delta, options)
+}
+
+func deltaOf(worktree *task.Worktree, settled task.Settled) (report.Delta, error) {
+	delta := report.OfTask(settled.Task, settled.Detail)
+	gate, err := worktree.GateRecord(settled.Task.ID)
+	delta.Unreviewed = gate.Unreviewed
+	return delta, err
 }

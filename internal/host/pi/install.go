@@ -39,13 +39,3 @@ func AgentDir() (string, error) {
 	home, err := os.UserHomeDir()
 	return filepath.Join(home, dir[1:]), err
 }
-
-// ShimPath returns where the shim goes for a Pi that starts in project, or for the user if that is empty.
-func ShimPath(project string) (string, error) {
-	const shim = "extensions/task-delta.ts"
-	if project != "" {
-		return filepath.Join(project, ".pi", shim), nil
-	}
-	dir, err := AgentDir()
-	return filepath.Join(dir, shim), err
-}

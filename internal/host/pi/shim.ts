@@ -17,6 +17,7 @@ const SILENT_SECONDS = 6;
 
 type Message = { id?: number; call?: string; params?: unknown; reply?: number; result?: unknown; error?: string; cancel?: number };
 type Service = (params: never, signal: AbortSignal, progress: (result: unknown) => void) => unknown;
+type Model = ai.Model<ai.Api>;
 type Canvas = { lines: string[]; request?: unknown };
 type Outcome = { result?: sdk.ToolCallEventResult; input?: object; details?: object; note?: string } | undefined;
 
@@ -109,6 +110,12 @@ function palette(theme: sdk.Theme): Record<string, string> {
   };
   const styles = Object.fromEntries(Object.entries(colours).map(([name, token]) => [name, theme.getFgAnsi(token)]));
   return { ...styles, selected: theme.getBgAnsi("selectedBg"), selectedIdle: theme.getBgAnsi("customMessageBg") };
+}
+
+function outline(entry: sdk.SessionEntry): { id: string; parent: string | null; type?: string; data?: unknown; call?: string } {
+  const own = entry.type === "custom" && entry.customType.startsWith("task-delta") && { type: entry.customType, data: entry.data };
+  const result = entry.type === "message" && entry.message.role === "toolResult" && { call: entry.message.toolCallId };
+  return { id: entry.id, parent: entry.parentId, ...own, ...result };
 }
 
 /** gateConfigured stands in for the process when that never started, so that its absence approves nothing. */
@@ -224,7 +231,7 @@ export default function taskDelta(pi: sdk.ExtensionAPI): void {
   type Prompt = { provider: string; id: string; system: string; user: string; maxTokens: number; reasoning?: ai.ThinkingLevel };
   const stream: Service = async ({ provider, id, system, user, maxTokens, reasoning }: Prompt, signal, progress) => {
     const messages = [{ role: "user" as const, content: user, timestamp: Date.now() }];
-    const model = ctx.modelRegistry.find(provider, id) ?? ctx.model!;
+    const model = (ctx.modelRegistry.find(provider, id) ?? ctx.model) as Model;
     const events = ctx.modelRegistry.streamSimple(model, { systemPrompt: system, messages }, { maxTokens, reasoning, signal });
     for await (const event of events) if (event.type === "text_delta") progress(event.delta);
     return events.result();
@@ -248,18 +255,11 @@ export default function taskDelta(pi: sdk.ExtensionAPI): void {
     // appendEntry would also print the entry in JSON and RPC modes.
     append: ({ type, data }: { type: string; data: unknown }) =>
       ctx.mode === "tui" ? pi.appendEntry(type, data) : (ctx.sessionManager as sdk.SessionManager).appendCustomEntry(type, data),
-    entries: () => ({
-      leaf: ctx.sessionManager.getLeafId(),
-      entries: ctx.sessionManager.getEntries().map((entry) => ({
-        id: entry.id,
-        parent: entry.parentId,
-        ...(entry.type === "custom" && entry.customType.startsWith("task-delta") && { type: entry.customType, data: entry.data }),
-        ...(entry.type === "message" && entry.message.role === "toolResult" && { call: entry.message.toolCallId }),
-      })),
-    }),
+    entries: () => ctx.sessionManager.getEntries().map(outline),
+    branch: () => ctx.sessionManager.getBranch().map(outline).filter((entry) => entry.type),
     models() {
-      const facts = (model: ai.Model<ai.Api>) => ({ provider: model.provider, id: model.id, window: model.contextWindow, efforts: ai.getSupportedThinkingLevels(model) });
-      return { current: ctx.model && facts(ctx.model), effort: pi.getThinkingLevel(), available: ctx.modelRegistry.getAvailable().map(facts) };
+      const facts = (model: Model) => ({ provider: model.provider, id: model.id, window: model.contextWindow, efforts: ai.getSupportedThinkingLevels(model) });
+      return { current: ctx.model && facts(ctx.model as Model), effort: pi.getThinkingLevel(), available: ctx.modelRegistry.getAvailable().map(facts) };
     },
     // Done this late, it cannot clash with an extension that brings its own edit or write.
     sequence() {
@@ -278,8 +278,11 @@ export default function taskDelta(pi: sdk.ExtensionAPI): void {
 
   pi.on("session_start", (event, context) => {
     ctx = context;
-    if (ctx.mode === "tui") ctx.ui.setWidget("task-delta", (host) => ((terminal = host), new tui.Container()));
-    ctx.ui.setWidget("task-delta", undefined);
+    if (ctx.mode === "tui") {
+      // Only a widget is handed the terminal, which is needed to ask for a redraw.
+      ctx.ui.setWidget("task-delta", (host) => ((terminal = host), new tui.Container()));
+      ctx.ui.setWidget("task-delta", undefined);
+    }
     started.resolve();
     void relay(event);
   });
@@ -315,8 +318,8 @@ export default function taskDelta(pi: sdk.ExtensionAPI): void {
   pi.on("tool_execution_end", async (event) => void (await relay(event, { ...identify(event), failed: event.isError })));
 
   for (const kind of ["task-delta", "task-delta-changes"]) {
-    pi.registerEntryRenderer<{ text?: string }>(kind, (entry, { expanded, keyText }) =>
-      drawn(entry, { kind, data: entry.data, expanded, expandKey: keyText("app.tools.expand") }, entry.data?.text?.split("\n")));
+    pi.registerEntryRenderer<{ text?: string }>(kind, (entry, options) =>
+      drawn(entry, { kind, data: entry.data, expanded: options.expanded, expandKey: options.keyText("app.tools.expand") }, entry.data?.text?.split("\n")));
   }
   if (!pig) {
     pi.registerToolRenderer((name, next) => {

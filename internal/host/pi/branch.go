@@ -1,0 +1,143 @@
+package pi
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+)
+
+// The entries that task-delta adds to a Pi session. The model sees none of them.
+const (
+	// startEntry is hidden. It comes before a task's first tool result, and so ties the results to the task.
+	startEntry = "task-delta-start"
+	// summaryEntry shows the compact line.
+	summaryEntry = "task-delta"
+	// undoEntry and redoEntry are hidden. They tell /tree where /undo-task and /redo-task were used.
+	undoEntry, redoEntry = "task-delta-undo", "task-delta-redo"
+	// changesEntry shows a codemode script's changes on PiG, which cannot draw them under the result.
+	changesEntry = "task-delta-changes"
+
+	entryVersion = 1
+)
+
+// summary is the data of a summary entry. The hidden entries have only its first two fields.
+type summary struct {
+	Version int    `json:"version"`
+	Task    string `json:"task"`
+	// Text is the line without colours.
+	Text string `json:"text,omitempty"`
+}
+
+// entry is the little that is needed of a session entry.
+type entry struct {
+	ID     string `json:"id"`
+	Parent string `json:"parent"`
+	// Call is set on a tool result.
+	Call string          `json:"call"`
+	Type string          `json:"type"`
+	Data json.RawMessage `json:"data"`
+}
+
+func (e entry) task() string {
+	var data summary
+	if e.Type == "" || json.Unmarshal(e.Data, &data) != nil {
+		return ""
+	}
+	return data.Task
+}
+
+// conversation is a Pi session: a tree of entries, parents first.
+type conversation []entry
+
+func (s *session) appendEntry(kind string, data any) {
+	s.pi.tell("append", object{"type": kind, "data": data})
+}
+
+// path returns the entries from the root to leaf.
+func (c conversation) path(leaf string) []entry {
+	var path []entry
+	for _, e := range slices.Backward(c) {
+		if e.ID == leaf {
+			path, leaf = append(path, e), e.Parent
+		}
+	}
+	slices.Reverse(path)
+	return path
+}
+
+// leftBehind returns the summary that followed leaf, if the path to leaf lacks it. Choosing a
+// task's last message in /tree does that, since the summary is that message's child.
+func (c conversation) leftBehind(leaf string) (json.RawMessage, bool) {
+	shown := func(task string) bool {
+		return slices.ContainsFunc(c.path(leaf), func(e entry) bool { return e.Type == summaryEntry && e.task() == task })
+	}
+	for _, e := range c {
+		if e.Type == summaryEntry && e.Parent == leaf && !shown(e.task()) {
+			return e.Data, true
+		}
+	}
+	return nil, false
+}
+
+// leg is the part of one task that a journey through the tree crosses.
+type leg struct {
+	task string
+	// calls are the model's own tool calls, in order.
+	calls []string
+	back  bool
+}
+
+// includes reports whether the leg holds a call, or the call that made it. Pi names a nested call "parent/1".
+func (l leg) includes(call string) bool {
+	return slices.ContainsFunc(l.calls, func(own string) bool { return call == own || strings.HasPrefix(call, own+"/") })
+}
+
+// journey returns the legs between two leaves: back over what only the first has, newest first, and then forward.
+func (c conversation) journey(from, to string) []leg {
+	left, reached := c.standing(from), c.standing(to)
+	back := legs(left, reached, true)
+	slices.Reverse(back)
+	return append(back, legs(reached, left, false)...)
+}
+
+// result is a tool result's entry, and the call and the task that it belongs to.
+type result struct{ entry, call, task string }
+
+// standing returns the tool results whose changes the files hold at leaf.
+func (c conversation) standing(leaf string) (results []result) {
+	task, undone := "", map[string]bool{}
+	for _, e := range c.path(leaf) {
+		switch {
+		case e.Type == startEntry:
+			task = e.task()
+		case e.Type == undoEntry, e.Type == redoEntry:
+			undone[e.task()] = e.Type == undoEntry
+		case e.Call != "" && task != "":
+			results = append(results, result{e.ID, e.Call, task})
+		}
+	}
+	return slices.DeleteFunc(results, func(r result) bool { return undone[r.task] })
+}
+
+func legs(results, except []result, back bool) (found []leg) {
+	shared := map[result]bool{}
+	for _, r := range except {
+		shared[r] = true
+	}
+	for _, r := range results {
+		if shared[r] {
+			continue
+		}
+		if len(found) == 0 || found[len(found)-1].task != r.task {
+			found = append(found, leg{task: r.task, back: back})
+		}
+		last := &found[len(found)-1]
+		last.calls = append(last.calls, r.call)
+	}
+	return found
+}
+
+// summarized reports whether a task changed files, which it did if any branch has its summary.
+func (c conversation) summarized(task string) bool {
+	return slices.ContainsFunc(c, func(e entry) bool { return e.Type == summaryEntry && e.task() == task })
+}

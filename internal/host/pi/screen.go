@@ -1,0 +1,89 @@
+package pi
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"task-delta/overlay"
+	"task-delta/overlay/theme"
+)
+
+var errNoScreen = errors.New("this mode of Pi has no screen")
+
+// screenEvent is a key, or else the overlay's size and colours.
+type screenEvent struct {
+	Key, Text     string
+	Width, Height int
+	Theme         theme.Theme
+}
+
+// show puts a screen in a Pi overlay, and returns when it has closed.
+func (s *session) show(ctx context.Context, screen overlay.Screen) error {
+	if s.Mode != modeTUI {
+		return errNoScreen
+	}
+	ctx, closeScreen := context.WithCancel(ctx)
+	defer closeScreen()
+	id := s.lastScreen.Add(1)
+	paint := func(lines []string) { s.pi.tell("frame", object{"screen": id, "lines": lines}) }
+
+	// The screen starts with the first size, which comes once Pi has made room for it.
+	events := make(chan screenEvent)
+	finished := make(chan error, 1)
+	go func() {
+		defer closeScreen()
+		finished <- s.drive(ctx, screen, events, paint)
+	}()
+	err := s.pi.follow(ctx, "show", object{"screen": id}, nil, func(raw json.RawMessage) {
+		var event screenEvent
+		if json.Unmarshal(raw, &event) != nil {
+			return
+		}
+		select {
+		case events <- event:
+		case <-ctx.Done():
+		}
+	})
+	closeScreen()
+	if errors.Is(err, context.Canceled) {
+		err = nil
+	}
+	return errors.Join(err, <-finished)
+}
+
+func (s *session) drive(ctx context.Context, screen overlay.Screen, events <-chan screenEvent, paint func([]string)) error {
+	var first screenEvent
+	for first.Width == 0 {
+		select {
+		case first = <-events:
+		case <-ctx.Done():
+			return nil
+		}
+	}
+	running := overlay.StartHeadless(ctx, screen, first.Width, first.Height, first.Theme, paint)
+	s.screens.Store(running, nil)
+	defer s.screens.Delete(running)
+	go func() {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case event := <-events:
+				if event.Width == 0 {
+					running.Key(event.Key, event.Text)
+					continue
+				}
+				running.SetTheme(event.Theme)
+				running.Resize(event.Width, event.Height)
+			}
+		}
+	}()
+	return running.Wait()
+}
+
+func (s *session) refreshScreens() {
+	for running := range s.screens.Range {
+		running.(*overlay.Headless).Refresh()
+	}
+}
