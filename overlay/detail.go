@@ -85,14 +85,15 @@ func (b *Browser) changeContext(by int) tea.Cmd {
 
 func (b *Browser) toggleSplit() {
 	b.showDiff()
-	if b.detail.split = !b.detail.split; !b.detail.split || b.detailWidth() >= minSplitWidth {
-		return
-	}
-	if b.width-2 < minSplitWidth {
+	const roomySplitWidth = 100
+	switch b.detail.split = !b.detail.split; {
+	case !b.detail.split:
+		b.zoomed = false
+	case b.width-2 < minSplitWidth:
 		b.tell("Side by side needs a wider terminal.")
-		return
+	case b.detailWidth() < roomySplitWidth:
+		b.zoomed, b.focus = true, detailColumn
 	}
-	b.zoomed, b.focus = true, detailColumn
 }
 
 // jumpToHunk goes on to the neighbouring file after a file's last or first hunk.

@@ -60,6 +60,10 @@ func (d *diffPane) press(key string, page int) (handled bool) {
 	switch {
 	case moves:
 		d.scroll(by, d.rows.Len(), page)
+	case key == "J" || key == "shift+down":
+		d.move(1, d.rows.Len(), page)
+	case key == "K" || key == "shift+up":
+		d.move(-1, d.rows.Len(), page)
 	case key == "h" || key == "shift+left":
 		d.offset = max(d.offset-sidewaysStep, 0)
 	case key == "l" || key == "shift+right":

@@ -3,6 +3,7 @@ package overlay
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -210,13 +211,26 @@ func (b *Browser) entryRow(e entry, width int) theme.Line {
 	}
 	right = append(right, b.changeSize(c)...)
 
-	path := text.ClipLeft(text.Sanitize(c.Path), max(width-3-right.Width(), 4))
-	name := strings.LastIndexByte(path, '/') + 1
-	row := theme.Spread(theme.Line{b.statusLetter(c), t.Muted.Span(" " + path[:name]), t.Text.Span(path[name:])}, right, width)
+	left := append(theme.Line{b.statusLetter(c), {Text: " "}}, b.nameThenFolder(c.Path, max(width-3-right.Width(), 4))...)
+	row := theme.Spread(left, right, width)
 	if e.generated {
 		return row.In(t.Muted)
 	}
 	return row
+}
+
+// nameThenFolder spends a narrow pane on the file's name, and what is left on the nearest folders.
+func (b *Browser) nameThenFolder(file string, width int) theme.Line {
+	folder, name := path.Split(text.Sanitize(file))
+	name = text.ClipMiddle(name, width)
+	room := width - text.Width(name) - 1
+	if folder = strings.TrimSuffix(folder, "/"); text.Width(folder) > room {
+		_, whole, _ := strings.Cut(text.ClipLeft(folder, room), "/")
+		if folder = ""; whole != "" {
+			folder = text.Ellipsis + "/" + whole
+		}
+	}
+	return theme.Line{b.theme.Text.Span(name), b.theme.Muted.Span(strings.TrimRight(" "+folder, " "))}
 }
 
 func (b *Browser) statusLetter(c *patch.Change) theme.Span {
@@ -240,6 +254,10 @@ func (b *Browser) changeSize(c *patch.Change) theme.Line {
 		return theme.Line{t.Muted.Span("moved")}
 	case c.Binary:
 		return theme.Line{t.Muted.Span("binary")}
+	case c.Insertions > 0 && c.Deletions == 0 && !c.Approximate:
+		return theme.Line{t.Added.Span(fmt.Sprint("+", c.Insertions))}
+	case c.Deletions > 0 && c.Insertions == 0 && !c.Approximate:
+		return theme.Line{t.Removed.Span(fmt.Sprint("-", c.Deletions))}
 	default:
 		return counts(t, c.Insertions, c.Deletions, c.Approximate)
 	}

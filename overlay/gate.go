@@ -100,8 +100,10 @@ func (g *Gate) update(msg tea.Msg) tea.Cmd {
 	case tea.MouseMsg:
 		g.diff.scroll(wheel(msg)*rowsPerNotch, g.diff.rows.Len(), g.page())
 	case tea.KeyMsg:
-		switch {
+		switch _, moves := motion(msg.String(), 1); {
 		case g.decided:
+		case !g.armed && moves && msg.Type != tea.KeyRunes: // Reading on is not typing.
+			return g.press(msg.String())
 		case !g.armed:
 			g.earlyKey++
 			return g.awaitQuiet()
@@ -234,5 +236,5 @@ func (g *Gate) footer() theme.Line {
 		return g.steering.view(&g.theme, g.inner())
 	}
 	return g.hints(g.inner(), hint{"a", "approve"}, hint{"s", "steer"}, hint{"e", "edit"}, hint{"A", "approve the rest"},
-		hint{"v", "split/inline"}, hint{"d", "deny"})
+		hint{"v", "split/inline"}, hint{"↑↓←→", "scroll"}, hint{"d", "deny"})
 }

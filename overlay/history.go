@@ -139,11 +139,20 @@ func (b *Browser) viewHistory(width int) []string {
 		} else {
 			rows = b.taskRows(h.tasks[i-h.firstTask()], now, width-2)
 		}
+		rows[1] = append(theme.Line{{Text: text.Spaces(secondRowIndent(width - 2))}}, rows[1]...)
 		for _, row := range rows {
 			lines = append(lines, b.selectable(row, width, i == h.at, b.focus == historyColumn))
 		}
 	}
 	return lines
+}
+
+// secondRowIndent sets a task's size under its prompt, or as near as the width allows.
+func secondRowIndent(width int) int {
+	if width >= 36 {
+		return len("15:04 ")
+	}
+	return 1
 }
 
 func (b *Browser) taskRows(task Task, now time.Time, width int) [rowsPerTask]theme.Line {
@@ -156,6 +165,7 @@ func (b *Browser) taskRows(task Task, now time.Time, width int) [rowsPerTask]the
 	if task.Undone || task.Expired {
 		words.Style, size = t.Muted, size.In(t.Muted)
 	}
+	width -= secondRowIndent(width)
 	long, short := marks(task)
 	agent := text.Sanitize(task.Agent)
 	if b.options.OneSession {
@@ -218,10 +228,13 @@ func (b *Browser) taskSummary() theme.Line {
 	case b.files.err != nil && len(b.files.entries) > 0:
 		return theme.Line{t.Removed.Span(text.OneLine(b.files.err.Error()))}
 	case task == nil:
-		return theme.Line{t.Text.Span("Net change of this session's " + plural(len(b.history.total.ids), "task") + " that are not undone")}
+		return theme.Line{t.Text.Span("Net change of " + plural(len(b.history.total.ids), "task") + " in this session, leaving out any that are undone")}
 	}
 	long, _ := marks(*task)
 	facts := []string{task.Agent, task.ID}
+	if b.history.session != "" {
+		facts = append([]string{"session " + text.Clip(text.Sanitize(task.Session), 12)}, facts...)
+	}
 	if len(b.files.detail.Planned) > 0 {
 		facts = append([]string{"has a plan (p)"}, facts...)
 	}

@@ -57,6 +57,9 @@ func (b *Browser) pressInPanes(key string) tea.Cmd {
 		return b.changeContext(-1)
 	case "]", "[":
 		return b.jumpToHunk(key)
+	case "J", "K", "shift+up", "shift+down":
+		b.focus = detailColumn
+		fallthrough
 	case "h", "l", "shift+left", "shift+right":
 		if diff := b.shownDiff(); diff != nil {
 			diff.press(key, b.diffHeight())
@@ -124,6 +127,8 @@ func (b *Browser) move(p pane, by int) tea.Cmd {
 		return b.selectTask(b.history.at + by)
 	case p == filesColumn:
 		return b.selectEntry(b.files.at + by)
+	case diff != nil && b.detail.selecting:
+		diff.move(by, diff.rows.Len(), b.diffHeight())
 	case diff != nil:
 		diff.scroll(by, diff.rows.Len(), b.diffHeight())
 	default:

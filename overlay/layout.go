@@ -30,8 +30,8 @@ func columns(width int, focus pane, zoomed bool) (widths [paneCount]int) {
 		widths[list] = clamp(width*35/100, 24, 30)
 		widths[detailColumn] = width - 3 - widths[list]
 	default:
-		widths[historyColumn] = clamp(width*23/100, 25, 42)
-		widths[filesColumn] = clamp(width*23/100, 24, 46)
+		widths[historyColumn] = clamp(width*21/100, 25, 42)
+		widths[filesColumn] = clamp(width*25/100, 24, 48)
 		widths[detailColumn] = width - 4 - widths[historyColumn] - widths[filesColumn]
 	}
 	return widths
@@ -157,7 +157,7 @@ func (b *Browser) paneHints() []hint {
 	case b.focus == filesColumn:
 		hints = append(hints, hint{"Space", "reviewed"}, hint{"u", "undo file"}, hint{"f", "filter"}, hint{"t", "steps"})
 	default:
-		hints = append(hints, hint{"c", "comment"}, hint{"u", "undo hunk"}, hint{"[ ]", "hunk"}, hint{"s", "split"}, hint{"/", "search"})
+		hints = append(hints, hint{"c", "comment"}, hint{"u", "undo hunk"}, hint{"[ ]", "hunk"}, hint{"z", "zoom"}, hint{"s", "split"}, hint{"/", "search"})
 	}
 	if len(b.files.detail.Comments) > 0 {
 		hints = append([]hint{{"m", "send review"}}, hints...)

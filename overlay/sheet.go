@@ -79,11 +79,11 @@ func drawHelp(s *surface) []theme.Line {
 		{"h l", "scroll sideways"}, {"s", "side by side"}, {"z", "detail at full width"}, {"o", "open in your editor"},
 	}...)...)
 	right := section("List", []hint{
-		{"f", "filter files"}, {"t", "files by step"}, {"p", "planned against changed"}, {"a", "this session only, or all"},
+		{"f", "filter files"}, {"t", "files by tool call"}, {"p", "planned against changed"}, {"a", "this session only, or all"},
 	}...)
 	right = append(right, section("Undo and review", []hint{
 		{"u", "undo task, file or hunk"}, {"U", "redo"}, {"x", "reject: undo and note it"}, {"Space", "mark the file reviewed"},
-		{"v", "select a range of lines"}, {"c", "comment"}, {"m", "send the review"},
+		{"J K v", "move cursor, select lines"}, {"c", "comment"}, {"m", "send the review"},
 	}...)...)
 	right = append(right, section("Marks", []hint{
 		{"↶ ◐", "undone, partly undone"}, {"! ‖", "interrupted, overlapping"}, {"↕ ~", "HEAD moved, approximate"},

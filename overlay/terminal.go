@@ -57,6 +57,12 @@ func (t *terminal) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		if msg = t.hear(key); msg == nil {
 			return t, nil
 		}
+		if key.Type == tea.KeyCtrlZ {
+			return t, tea.Suspend
+		}
+	}
+	if _, resumed := msg.(tea.ResumeMsg); resumed {
+		return t, tea.EnableMouseCellMotion
 	}
 	if size, ok := msg.(tea.WindowSizeMsg); ok && size.Width == 0 {
 		msg = tea.WindowSizeMsg{Width: 80, Height: 24} // A pseudo-terminal that was given no size.

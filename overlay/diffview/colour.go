@@ -25,6 +25,10 @@ func inkFor(kind patch.LineKind, t *theme.Theme) ink {
 	}
 }
 
+func (i ink) marksWord(span theme.Span) bool {
+	return i.word != "" && strings.HasSuffix(string(span.Style), string(i.word))
+}
+
 // layer styles a range of bytes, over the layers before it.
 type layer struct {
 	patch.Span
@@ -65,7 +69,11 @@ func (v *View) colour(hunk, index, limit int, look Look) theme.Line {
 }
 
 func (v *View) code(hunk, index, limit int) string {
-	raw := v.hunks[hunk].Lines[index].Text
+	line := v.hunks[hunk].Lines[index]
+	raw := line.Text
+	if line.Old == 1 && line.New == 1 {
+		raw = strings.TrimPrefix(raw, "\ufeff") // A byte order mark is worth showing only on a changed line.
+	}
 	if v.crlf[hunk] {
 		raw = strings.TrimSuffix(raw, "\r")
 	}

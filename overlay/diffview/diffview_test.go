@@ -39,6 +39,7 @@ func TestLines(t *testing.T) {
 		{"one line for one", "\tx = 1\n", "\t\tx = 2\n", "-1     x = <1>|+1         x = <2>"},
 		{"a larger block", "x = 1\n", "x = 2\ny\n", "-1 x = 1|+1 x = 2|+2 y"},
 		{"CRLF throughout", "a\r\n", "a\r\nb\r\n", " 1 a|+2 b"},
+		{"a byte order mark that stays", "\ufeffa\n", "\ufeffa\nb\n", " 1 a|+2 b"},
 		{"a changed ending", "a\n", "a\r\n", `-1 a|+1 a<\r>`},
 		{"no final newline", "", "a", "+1 a (no newline)"},
 		{"escapes", "", "\x1b[2J\u202e\n", `+1 \x1b[2J\u202e`},
@@ -49,6 +50,14 @@ func TestLines(t *testing.T) {
 		if got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
+	}
+}
+
+func TestTheEllipsisMarksAChangePastTheCut(t *testing.T) {
+	view := diffview.New("a.txt", diff("same same same old\n", "same same same new\n"), false)
+	want := "1   -same same" + theme.Reverse.Paint("…")
+	if got := view.Draw(1, diffview.Look{Theme: &theme.Theme{}, Width: 15}); got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

@@ -2,8 +2,9 @@ package diffview
 
 import (
 	"cmp"
-	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 
 	"task-delta/overlay/text"
 	"task-delta/overlay/theme"
@@ -26,8 +27,7 @@ func (v *View) Draw(row int, look Look) string {
 	hunk := v.hunks[r.hunk]
 	switch {
 	case v.IsHeading(row):
-		span := fmt.Sprintf("@@ -%d,%d +%d,%d @@ ", hunk.OldStart, hunk.OldLines, hunk.NewStart, hunk.NewLines)
-		return theme.Line{t.Accent.Span(span), t.Muted.Span(text.SanitizeCode(hunk.Heading))}.Fill(look.Width, "")
+		return heading(hunk, look)
 	case !v.split:
 		line := hunk.Lines[r.left]
 		return v.drawLine(int(r.hunk), int(r.left), v.number(line.Old)+v.number(line.New), look)
@@ -45,6 +45,18 @@ func (v *View) Draw(row int, look Look) string {
 	return leftHalf + t.Border.Paint("│") + rightHalf
 }
 
+// heading ends in a rule, which sets one hunk off from the last.
+func heading(hunk patch.Hunk, look Look) string {
+	t, declaration := look.Theme, strings.TrimSpace(hunk.Heading)
+	hunk.Heading = ""
+	line := theme.Line{t.Accent.Span(hunk.Header() + " ")}
+	if declaration != "" {
+		line = append(line, t.Muted.Span(text.SanitizeCode(declaration)+" "))
+	}
+	rule := strings.Repeat("─", max(look.Width-line.Width()-1, 0))
+	return append(line, t.Border.Span(rule)).Fill(look.Width, "")
+}
+
 func (v *View) number(n int) string {
 	digits := ""
 	if n > 0 {
@@ -60,6 +72,11 @@ func (v *View) drawLine(hunk, index int, numbers string, look Look) string {
 	// Enough for what shows and for comparing words, however long a minified line is.
 	limit := 8*(look.Offset+look.Width) + 8192
 	code := v.colour(hunk, index, limit, look).Skip(look.Offset)
+	// Otherwise two lines that differ only past the cut would look alike.
+	room := look.Width - gutter.Width()
+	if room > 1 && code.Width() > room && slices.ContainsFunc(code.Skip(room-1), ink.marksWord) {
+		code = append(code.Split(room - 1)[0], ink.word.Span(text.Ellipsis))
+	}
 	return append(gutter, code...).Fill(look.Width, ink.background)
 }
 

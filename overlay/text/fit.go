@@ -61,6 +61,15 @@ func ClipLeft(s string, width int) string {
 	return Head(Ellipsis+Skip(s, excess+1), width) // A leading mark can widen the ellipsis.
 }
 
+// ClipMiddle is [Clip] for text of which both ends matter, such as a file's name.
+func ClipMiddle(s string, width int) string {
+	if Width(s) <= width {
+		return s
+	}
+	head := Head(s, width*3/5)
+	return Head(head+ClipLeft(s[len(head):], width-Width(head)), width)
+}
+
 // Head returns as much of the start of a sanitised line as fits in width cells.
 func Head(s string, width int) string {
 	for at := 0; at < len(s); {

@@ -39,26 +39,15 @@ func Sanitize(s string) string {
 
 // SanitizeCode is [Sanitize] for a line of source: tabs become spaces up to the next tab stop.
 func SanitizeCode(line string) string {
-	code, _ := SanitizeCodeAt(line, 0)
-	return code
-}
-
-// SanitizeCodeAt is [SanitizeCode] for a part of a line that begins at column.
-// It also returns the column at which the next part begins.
-func SanitizeCodeAt(part string, column int) (code string, next int) {
 	var out strings.Builder
 	for {
-		before, after, hasTab := strings.Cut(part, "\t")
-		before = Sanitize(before)
-		column += Width(before)
-		if !hasTab {
-			return out.String() + before, column
+		before, after, hasTab := strings.Cut(line, "\t")
+		if before = Sanitize(before); !hasTab {
+			return out.String() + before
 		}
-		gap := tabWidth - column%tabWidth
 		out.WriteString(before)
-		out.WriteString(Spaces(gap))
-		column += gap
-		part = after
+		out.WriteString(Spaces(tabWidth - Width(before)%tabWidth))
+		line = after
 	}
 }
 

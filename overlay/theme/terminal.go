@@ -23,7 +23,7 @@ const (
 // which is legible on any background.
 func ForTerminal(profile termenv.Profile, background Background) Theme {
 	if profile == termenv.Ascii {
-		return Theme{Focus: Bold, Selected: Reverse}
+		return Theme{Muted: Faint, Focus: Bold, Selected: Reverse}
 	}
 	renderer := lipgloss.NewRenderer(io.Discard, termenv.WithProfile(profile))
 	renderer.SetColorProfile(profile)
@@ -36,41 +36,47 @@ func ForTerminal(profile termenv.Profile, background Background) Theme {
 
 func palette(plain lipgloss.Style) Theme {
 	ink := func(number lipgloss.ANSIColor) Style { return styleOf(plain.Foreground(number)) }
-	faint := styleOf(plain.Faint(true))
 	const red, green, yellow, blue, magenta, cyan = 1, 2, 3, 4, 5, 6
 	return Theme{
-		Muted: faint, Border: faint, Focus: ink(yellow), Accent: ink(cyan),
+		Muted: Faint, Border: Faint, Focus: ink(yellow), Accent: ink(cyan),
 		Added: ink(green), Removed: ink(red), Warning: ink(yellow),
 		Selected: Reverse, SelectedIdle: Bold,
-		Keyword: ink(magenta), String: ink(yellow), Comment: faint, Number: ink(cyan), Function: ink(blue), Type: ink(cyan),
+		Keyword: ink(magenta), String: ink(yellow), Comment: Faint, Number: ink(cyan), Function: ink(blue), Type: ink(cyan),
 	}
 }
 
 func shaded(plain lipgloss.Style) Theme {
-	ink := func(dark, light string) Style {
-		return styleOf(plain.Foreground(lipgloss.AdaptiveColor{Dark: dark, Light: light}))
-	}
-	// The nearest of 256 colours to a faint tint is a grey, so those are chosen by hand.
-	shade := func(dark, dark256, light, light256 string) Style {
-		return styleOf(plain.Background(lipgloss.CompleteAdaptiveColor{
+	// The nearest of 256 colours is grey for a faint tint and violet for a cool grey, so each is named.
+	colour := func(dark, dark256, light, light256 string) lipgloss.TerminalColor {
+		return lipgloss.CompleteAdaptiveColor{
 			Dark:  lipgloss.CompleteColor{TrueColor: dark, ANSI256: dark256},
 			Light: lipgloss.CompleteColor{TrueColor: light, ANSI256: light256},
-		}))
+		}
 	}
+	ink := func(c lipgloss.TerminalColor) Style { return styleOf(plain.Foreground(c)) }
+	shade := func(c lipgloss.TerminalColor) Style { return styleOf(plain.Background(c)) }
 	return Theme{
-		Muted: ink("#8a91a0", "#6a707c"), Border: ink("#4a505e", "#b8bdc7"),
-		Focus: ink("#f0b866", "#a35a00"), Accent: ink("#7ab8f5", "#0b62c4"),
-		Added: ink("#7fd68f", "#17752f"), Removed: ink("#f58a8a", "#c0262d"), Warning: ink("#e8cd6d", "#8a6400"),
+		Muted:   ink(colour("#8a91a0", "246", "#6a707c", "242")),
+		Border:  ink(colour("#4a505e", "240", "#b8bdc7", "250")),
+		Focus:   ink(colour("#f0b866", "215", "#a35a00", "130")),
+		Accent:  ink(colour("#7ab8f5", "111", "#0b62c4", "26")),
+		Added:   ink(colour("#7fd68f", "120", "#17752f", "22")),
+		Removed: ink(colour("#f58a8a", "210", "#c0262d", "124")),
+		Warning: ink(colour("#e8cd6d", "185", "#8a6400", "94")),
 
-		Selected:     shade("#37425c", "239", "#c9dbf7", "153"),
-		SelectedIdle: shade("#282d39", "236", "#e9ecf1", "254"),
-		AddedLine:    shade("#182f22", "22", "#e2f7e6", "194"),
-		RemovedLine:  shade("#3a1e24", "52", "#fde8e8", "224"),
-		AddedWord:    shade("#265c38", "28", "#a8e8b6", "157"),
-		RemovedWord:  shade("#75303a", "88", "#f9b9b9", "217"),
+		Selected:     shade(colour("#37425c", "239", "#c9dbf7", "153")),
+		SelectedIdle: shade(colour("#282d39", "236", "#e9ecf1", "254")),
+		AddedLine:    shade(colour("#182f22", "22", "#e2f7e6", "194")),
+		RemovedLine:  shade(colour("#3a1e24", "52", "#fde8e8", "224")),
+		AddedWord:    shade(colour("#265c38", "28", "#a8e8b6", "157")),
+		RemovedWord:  shade(colour("#75303a", "124", "#f9b9b9", "217")),
 
-		Keyword: ink("#cf9ff2", "#8035b8"), String: ink("#d9c589", "#7a5c00"), Comment: ink("#959dab", "#666d79"),
-		Number: ink("#f2a97c", "#b04a0a"), Function: ink("#8cbff7", "#1459b0"), Type: ink("#74d1cb", "#0a716e"),
+		Keyword:  ink(colour("#cf9ff2", "183", "#8035b8", "91")),
+		String:   ink(colour("#d9c589", "186", "#7a5c00", "94")),
+		Comment:  ink(colour("#959dab", "250", "#666d79", "241")),
+		Number:   ink(colour("#f2a97c", "223", "#b04a0a", "130")),
+		Function: ink(colour("#8cbff7", "153", "#1459b0", "25")),
+		Type:     ink(colour("#74d1cb", "122", "#0a716e", "23")),
 	}
 }
 

@@ -14,6 +14,7 @@ type Style string
 // Styles that need no colour.
 const (
 	Bold      Style = "\x1b[1m"
+	Faint     Style = "\x1b[2m"
 	Underline Style = "\x1b[4m"
 	Reverse   Style = "\x1b[7m"
 
