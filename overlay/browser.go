@@ -56,8 +56,9 @@ type prompt struct {
 }
 
 type (
-	pollMsg   struct{}
-	editedMsg struct{ err error }
+	pollMsg struct{}
+	// outcomeMsg ends work of which only a failure is worth telling.
+	outcomeMsg struct{ err error }
 )
 
 // NewBrowser returns the overlay. It opens on the newest task.
@@ -65,7 +66,7 @@ func NewBrowser(options Options) *Browser { return &Browser{options: options} }
 
 func (b *Browser) attach(to *surface) tea.Cmd {
 	b.surface = to
-	return b.update(pollMsg{})
+	return tea.Batch(b.update(pollMsg{}), b.checkInterrupted())
 }
 
 func (b *Browser) update(msg tea.Msg) tea.Cmd {
@@ -83,7 +84,7 @@ func (b *Browser) update(msg tea.Msg) tea.Cmd {
 		return b.loadTasks()
 	case spinMsg:
 		return b.spin(msg)
-	case editedMsg:
+	case outcomeMsg:
 		if msg.err != nil {
 			b.complain(msg.err)
 		}

@@ -1,6 +1,7 @@
 package overlay_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -195,6 +196,11 @@ func TestUndoing(t *testing.T) {
 		d.press("u", "y").sees("Done.").press("right", "down", "u", "y", "]", "u", "y", "U").sees("[ REDO ]").press("y")
 		p.wasCalled(t, "undo newest [] force=false; undo newest [docs/guide.txt] force=false; undo newest [docs/guide.txt] at 37 force=false; redo force=false")
 	})
+	story(t, "an interrupted undo is told of on opening", func(t *testing.T) {
+		p := sample()
+		p.interrupted = errors.New("an undo stopped half-way")
+		browse(t, p).sees("an undo stopped half-way")
+	})
 	story(t, "a conflict needs F", func(t *testing.T) {
 		p := sample()
 		p.conflict = true
@@ -210,6 +216,17 @@ func TestReviewing(t *testing.T) {
 		d := browse(t, p).press("space").sees("✓ +1 -1", "+ten").wait(time.Second).sees("✓1/2")
 		d.press("space", "space", "escape").isClosed(false).wait(time.Second).isClosed(true)
 		p.wasCalled(t, "mark [app.go] true; mark [docs/guide.txt] true; mark [docs/guide.txt] false")
+	})
+	story(t, "a comment can be edited as it is typed", func(t *testing.T) {
+		p := sample()
+		d := browse(t, p).write("cjunk").press("ctrl+u").write("çà two  ").press("ctrl+w", "backspace", "home", "right", "delete")
+		d.screen.Key("", "a\r\nb")
+		d.press("end", "delete").write("!").press("enter")
+		p.wasCalled(t, `comment app.go [] "ça b!" rejected=false`)
+	})
+	story(t, "selecting lines does not scroll them away", func(t *testing.T) {
+		d := browse(t, sample()).press("right", "down").write("JJvjj").sees("@@ -7,7", "▌ 8  8  line 8", "▌10    -line 10")
+		d.write("c").sees("Comment on 3 lines")
 	})
 	story(t, "comments and a rejection are sent", func(t *testing.T) {
 		p := sample()

@@ -131,7 +131,7 @@ func (b *Browser) edit() tea.Cmd {
 		line = diff.rows.NewLine(diff.at)
 	}
 	path := change.Path
-	return b.handOver(func() error { return b.options.Edit(path, line) }, func(err error) tea.Msg { return editedMsg{err} })
+	return b.handOver(func() error { return b.options.Edit(path, line) }, func(err error) tea.Msg { return outcomeMsg{err} })
 }
 
 func (b *Browser) diffHeight() int { return max(b.bodyHeight()-len(b.detailHeader()), 1) }
@@ -165,6 +165,12 @@ func (b *Browser) detailHeader() []theme.Line {
 		notes = append(notes, c.Note())
 		if f.ungated[c.Path] && !f.reviewed[c.Path] {
 			notes = append(notes, "unreviewed: it did not pass the gate")
+		}
+		if f.undone[c.Path] {
+			notes = append(notes, "undone")
+		}
+		if diff := b.detail.diff; diff != nil && diff.patch.Generated {
+			notes = append(notes, "generated")
 		}
 		if f.upstream[c.Path] {
 			notes = append(notes, "came from a move of HEAD")

@@ -26,9 +26,10 @@ type project struct {
 	// slow delays the reading of a task or path, whatever its context says.
 	slow map[string]time.Duration
 	// calls records what was asked of the model, and every change.
-	calls    []string
-	conflict bool
-	answer   string
+	calls       []string
+	conflict    bool
+	interrupted error
+	answer      string
 }
 
 func newProject() *project {
@@ -156,7 +157,11 @@ func (p *project) PlanUndo(_ context.Context, target overlay.Target) (overlay.Un
 	return p.plan("undo " + what), nil
 }
 
-func (p *project) PlanRedo(context.Context) (overlay.UndoPlan, error) { return p.plan("redo"), nil }
+func (p *project) PlanRedo(_ context.Context, id string) (overlay.UndoPlan, error) {
+	return p.plan("redo" + id), nil
+}
+
+func (p *project) CheckInterrupted(context.Context) error { return p.interrupted }
 
 func (p *project) plan(title string) overlay.UndoPlan {
 	plan := overlay.UndoPlan{

@@ -17,9 +17,12 @@ import (
 // filesPane lists what the selected task changed.
 type filesPane struct {
 	cursor
-	detail                      Detail
-	reviewed, ungated, upstream map[string]bool
-	entries                     []entry
+	detail  Detail
+	entries []entry
+
+	reviewed, ungated, upstream, undone map[string]bool
+	// stale has the detail read again, although the task's row may look the same.
+	stale bool
 
 	filter   string
 	grouping grouping
@@ -61,6 +64,7 @@ func (b *Browser) loadDetail() tea.Cmd {
 		return b.loadTotal()
 	}
 	source, selected := b.options.History, *task
+	b.files.stale = false
 	return ask(b.ctx, &b.files.loading, func(ctx context.Context) (Detail, error) { return source.Detail(ctx, selected) }, b.setDetail)
 }
 
@@ -72,7 +76,7 @@ func (b *Browser) setDetail(detail Detail, err error) tea.Cmd {
 		f.reviewed = set(detail.Reviewed)
 	}
 	f.detail, f.err, f.loaded = detail, err, true
-	f.ungated, f.upstream = set(detail.Ungated), set(detail.Upstream)
+	f.ungated, f.upstream, f.undone = set(detail.Ungated), set(detail.Upstream), set(detail.Undone)
 	if task := b.history.task(); task != nil && task.Running {
 		task.count(detail.Files)
 	}
@@ -204,6 +208,8 @@ func (b *Browser) entryRow(e entry, width int) theme.Line {
 		right = append(right, t.Accent.Span("● "))
 	}
 	switch {
+	case f.undone[c.Path]:
+		right = append(right, t.Warning.Span("↶ "))
 	case f.reviewed[c.Path]:
 		right = append(right, t.Added.Span("✓ "))
 	case f.ungated[c.Path]:

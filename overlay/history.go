@@ -90,7 +90,7 @@ func (b *Browser) setTasks(tasks []Task, err error) tea.Cmd {
 	if now.Running {
 		now.Files, now.Insertions, now.Deletions, now.Approximate = before.Files, before.Insertions, before.Deletions, before.Approximate
 	}
-	if *now != before && !b.saves.busy() || now.Running && !b.files.loading.busy() {
+	if (*now != before || b.files.stale) && !b.saves.busy() || now.Running && !b.files.loading.busy() {
 		return tea.Batch(b.loadDetail(), b.loadTotal())
 	}
 	return b.loadTotal()

@@ -1,6 +1,7 @@
 package overlay
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/lipgloss"
@@ -153,11 +154,14 @@ func (b *Browser) paneHints() []hint {
 	case b.analysis.view != diffView:
 		hints = []hint{{"D", "diff"}, {"R", "regenerate"}, {"E", "explain"}, {"W", "why"}, {"←→", "pane"}}
 	case b.focus == historyColumn:
-		hints = append(hints, hint{"u", "undo task"}, hint{"U", "redo"}, hint{"t", "steps"})
+		hints = append(hints, hint{"u", "undo task"}, hint{"U", "redo"})
 	case b.focus == filesColumn:
-		hints = append(hints, hint{"Space", "reviewed"}, hint{"u", "undo file"}, hint{"f", "filter"}, hint{"t", "steps"})
+		hints = append(hints, hint{"Space", "reviewed"}, hint{"u", "undo file"}, hint{"x", "reject"}, hint{"f", "filter"})
 	default:
 		hints = append(hints, hint{"c", "comment"}, hint{"u", "undo hunk"}, hint{"[ ]", "hunk"}, hint{"z", "zoom"}, hint{"s", "split"}, hint{"/", "search"})
+	}
+	if len(b.files.detail.Steps) > 0 && b.focus != detailColumn {
+		hints = slices.Insert(hints, 3, hint{"t", "steps"})
 	}
 	if len(b.files.detail.Comments) > 0 {
 		hints = append([]hint{{"m", "send review"}}, hints...)

@@ -57,6 +57,8 @@ type Detail struct {
 	Ungated []string
 	// Planned lists the files in the agent's plan.
 	Planned []string
+	// Undone lists the files of a partly undone task that have been taken back in full.
+	Undone []string
 
 	Reviewed []string
 	Comments []Comment
@@ -93,7 +95,10 @@ type Answer struct {
 // Undoer works out how to take changes back.
 type Undoer interface {
 	PlanUndo(ctx context.Context, target Target) (UndoPlan, error)
-	PlanRedo(ctx context.Context) (UndoPlan, error)
+	// PlanRedo takes back the newest undo of a task, or of any task if the ID is empty.
+	PlanRedo(ctx context.Context, taskID string) (UndoPlan, error)
+	// CheckInterrupted returns an error if an undo was killed half-way.
+	CheckInterrupted(ctx context.Context) error
 }
 
 // Target is a task, some of its files, or one hunk of one file.
@@ -117,8 +122,9 @@ type UndoPlan struct {
 // UndoFile is what would happen to one file. Its Patch may be empty.
 type UndoFile struct {
 	Path, Action string
-	Conflict     bool
-	Patch        patch.Patch
+	// Conflict says why later work is in the way, and Note what the patch cannot show.
+	Conflict, Note string
+	Patch          patch.Patch
 }
 
 // Reviewer keeps the user's review of settled tasks.

@@ -2,6 +2,7 @@ package overlay
 
 import (
 	"context"
+	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -59,7 +60,18 @@ func (b *Browser) redo() tea.Cmd {
 		b.tell("Redo is not available here.")
 		return nil
 	}
-	return b.preview("REDO", func() tea.Cmd { return nil }, b.options.Undoer.PlanRedo)
+	undoer, id := b.options.Undoer, ""
+	if task := b.history.task(); task != nil && (task.Undone || task.PartlyUndone) {
+		id = task.ID
+	}
+	return b.preview("REDO", func() tea.Cmd { return nil }, func(ctx context.Context) (UndoPlan, error) { return undoer.PlanRedo(ctx, id) })
+}
+
+func (b *Browser) checkInterrupted() tea.Cmd {
+	if b.options.Undoer == nil {
+		return nil
+	}
+	return func() tea.Msg { return outcomeMsg{b.options.Undoer.CheckInterrupted(b.ctx)} }
 }
 
 func (b *Browser) preview(title string, done func() tea.Cmd, plan func(context.Context) (UndoPlan, error)) tea.Cmd {
@@ -96,6 +108,7 @@ func (b *Browser) apply(title string, plan UndoPlan, done func() tea.Cmd) tea.Cm
 			return b.loadTasks()
 		}
 		b.report(b.theme.Added, title, outcome)
+		b.files.stale = true
 		return tea.Batch(done(), b.loadTasks())
 	})
 }
@@ -104,18 +117,25 @@ func (plan UndoPlan) draw(s *surface) []theme.Line {
 	t, width := &s.theme, s.inner()
 	lines := append(paragraph(t.Text+theme.Bold, plan.Title, width), nil)
 	if plan.Refusal != "" {
-		lines = append(lines, paragraph(t.Removed, plan.Refusal, width)...)
-		lines = append(append(lines, paragraph(t.Warning, plan.Forcing, width)...), nil)
+		lines = append(lines, paragraph(t.Removed, strings.TrimSpace("Refused: "+plan.Refusal+". "+plan.Forcing), width)...)
+		lines = append(lines, nil)
 	}
 	for _, note := range plan.Notes {
-		lines = append(append(lines, paragraph(t.Warning, note, width)...), nil)
+		lines = append(lines, paragraph(t.Warning, note, width)...)
+	}
+	if len(plan.Notes) > 0 {
+		lines = append(lines, nil)
 	}
 	for _, file := range plan.Files {
 		style := t.Accent
-		if file.Conflict {
+		if file.Conflict != "" {
 			style = t.Removed
 		}
-		lines = append(lines, theme.Line{style.Span(text.Fit(text.Sanitize(file.Action), 10)), t.Text.Span(text.ClipLeft(text.Sanitize(file.Path), width-10))})
+		line := theme.Line{style.Span(text.Fit(text.Sanitize(file.Action), 10)), t.Text.Span(text.ClipLeft(text.Sanitize(file.Path), width-10))}
+		if why := dotted(file.Conflict, file.Note); why != "" && line.Width()+2 < width {
+			line = append(line, t.Muted.Span("  "+why))
+		}
+		lines = append(lines, line)
 	}
 	const rowsPerFile = 200
 	for _, file := range plan.Files {

@@ -31,7 +31,7 @@ type source struct {
 // Options returns what [overlay.NewBrowser] needs to show a worktree.
 func Options(worktree *task.Worktree, host Host) overlay.Options {
 	s := &source{worktree: worktree, host: host}
-	options := overlay.Options{History: s, Reviewer: s, OneSession: host.Tasks != nil}
+	options := overlay.Options{History: s, Undoer: s, Reviewer: s, OneSession: host.Tasks != nil}
 	if host.Edit != nil {
 		options.Edit = s.edit
 	}

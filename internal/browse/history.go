@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"task-delta/internal/history"
+	"task-delta/internal/review"
 	"task-delta/internal/task"
 	"task-delta/overlay"
 	"task-delta/patch"
@@ -25,7 +26,7 @@ func (s *source) Tasks(ctx context.Context, session string) ([]overlay.Task, err
 	}
 	rows := make([]overlay.Task, len(tasks))
 	for i, t := range tasks {
-		notes, _ := s.worktree.Review(t.ID) // Its detail reports a failure.
+		notes, _ := review.LoadNotes(s.worktree.TaskDir(t.ID)) // Its detail reports a failure.
 		rows[i] = overlay.Task{
 			ID: t.ID, Session: t.Session, Agent: t.Agent, Prompt: t.Prompt, Started: t.Started.UTC(),
 			Files: t.FileCount, Insertions: t.Insertions, Deletions: t.Deletions, Approximate: t.Approximate,
@@ -49,7 +50,16 @@ func (s *source) Detail(ctx context.Context, t overlay.Task) (overlay.Detail, er
 			Shared: step.Shared, Outside: step.Outside(), Files: step.Files,
 		})
 	}
-	return detail, s.addReview(t.ID, &detail)
+	if t.PartlyUndone {
+		var undos []history.Undo
+		undos, err = s.worktree.StandingUndos(t.ID)
+		for _, undo := range undos {
+			for _, path := range undo.Paths {
+				detail.Undone = append(detail.Undone, path.String())
+			}
+		}
+	}
+	return detail, cmp.Or(s.addReview(t.ID, &detail), err)
 }
 
 func (s *source) changes(ctx context.Context, t overlay.Task) (history.Detail, error) {
@@ -67,8 +77,9 @@ func (s *source) changes(ctx context.Context, t overlay.Task) (history.Detail, e
 
 // Total takes each file from before the first task that changed it to after the last.
 // Comparing the outer trees would add what the user and other sessions did to other files.
+// A file that something else changed between two of the tasks holds that too, and is marked approximate.
 func (s *source) Total(ctx context.Context, taskIDs []string) ([]patch.Change, error) {
-	net, recount := map[string]patch.Change{}, map[string]bool{}
+	net, recount, mixed := map[string]patch.Change{}, map[string]bool{}, map[string]bool{}
 	for _, id := range taskIDs {
 		detail, err := s.worktree.Detail(id)
 		if err = cmp.Or(err, ctx.Err()); err != nil {
@@ -77,6 +88,7 @@ func (s *source) Total(ctx context.Context, taskIDs []string) ([]patch.Change, e
 		for _, change := range detail.Files {
 			change.MovedFrom = ""
 			if later, seen := net[change.Path]; seen {
+				mixed[change.Path] = mixed[change.Path] || change.New.ID != later.Old.ID
 				change, recount[change.Path] = patch.Change{Path: change.Path, Old: change.Old, New: later.New}, true
 			}
 			net[change.Path] = change
@@ -97,7 +109,10 @@ func (s *source) Total(ctx context.Context, taskIDs []string) ([]patch.Change, e
 	if err := patch.Count(ctx, s.worktree.Objects(), uncounted); err != nil {
 		return nil, err
 	}
-	changes = append(changes, uncounted...)
+	for _, change := range uncounted {
+		change.Approximate = change.Approximate || mixed[change.Path]
+		changes = append(changes, change)
+	}
 	slices.SortFunc(changes, func(a, b patch.Change) int { return strings.Compare(a.Path, b.Path) })
 	patch.MarkMoves(changes)
 	return changes, nil

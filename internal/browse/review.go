@@ -3,6 +3,7 @@ package browse
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"task-delta/internal/history"
 	"task-delta/internal/review"
@@ -16,7 +17,7 @@ func (s *source) addReview(taskID string, detail *overlay.Detail) error {
 		detail.Reviewed = append(detail.Reviewed, path.String())
 	}
 	for _, stored := range notes.Comments {
-		comment := overlay.Comment{Path: stored.String(), Text: stored.Text, Rejected: stored.Rejected}
+		comment := overlay.Comment{Path: stored.String(), Text: stored.Text, Rejected: stored.Rejected()}
 		for _, line := range stored.Lines {
 			comment.Lines = append(comment.Lines, patch.Line{Kind: patch.LineKind(line.Marker()), Old: line.Old, New: line.New, Text: line.Text})
 		}
@@ -34,11 +35,23 @@ func (s *source) Mark(ctx context.Context, taskID string, paths []string, review
 }
 
 func (s *source) Comment(ctx context.Context, taskID string, comment overlay.Comment) error {
-	stored := review.Comment{StoredPath: history.StorePath(comment.Path), Text: comment.Text, Rejected: comment.Rejected}
+	stored := review.Comment{StoredPath: history.StorePath(comment.Path), Text: comment.Text}
 	for _, line := range comment.Lines {
 		stored.Lines = append(stored.Lines, review.Quoted{Old: line.Old, New: line.New, Text: line.Text})
 	}
-	return s.worktree.ChangeReview(ctx, taskID, func(notes *review.Notes) { notes.Put(stored) })
+	undos, err := s.worktree.StandingUndos(taskID)
+	if err != nil {
+		return err
+	}
+	return s.worktree.ChangeReview(ctx, taskID, func(notes *review.Notes) {
+		if at := slices.IndexFunc(notes.Comments, stored.SamePlace); at >= 0 {
+			stored.RejectedBy = notes.Comments[at].RejectedBy
+		}
+		if comment.Rejected && !stored.Rejected() && len(undos) > 0 {
+			stored.RejectedBy = undos[0].Restore
+		}
+		notes.Put(stored)
+	})
 }
 
 func (s *source) Send(_ context.Context, taskID string) (overlay.Sent, error) {

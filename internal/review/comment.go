@@ -15,9 +15,12 @@ type Comment struct {
 	history.StoredPath
 	Lines []Quoted `json:"lines,omitempty"`
 	Text  string   `json:"text,omitempty"`
-	// Rejected says that the change was also undone.
-	Rejected bool `json:"rejected,omitempty"`
+	// RejectedBy names the undo that took the change back, if one did.
+	RejectedBy string `json:"rejected_by,omitempty"`
 }
+
+// Rejected reports whether the change was also undone.
+func (c Comment) Rejected() bool { return c.RejectedBy != "" }
 
 // Quoted is a line of a diff. An inserted line has no old number, and a removed line no new one.
 type Quoted struct {
@@ -38,13 +41,16 @@ func (q Quoted) Marker() byte {
 	}
 }
 
+// SamePlace reports whether two comments are on the same lines of one file.
+func (c Comment) SamePlace(other Comment) bool {
+	return c.String() == other.String() &&
+		slices.EqualFunc(c.Lines, other.Lines, func(a, b Quoted) bool { return a.Old == b.Old && a.New == b.New })
+}
+
 // Put replaces any comment on the same lines. One that says and rejects nothing is removed.
 func (n *Notes) Put(comment Comment) {
-	n.Comments = slices.DeleteFunc(n.Comments, func(other Comment) bool {
-		return other.String() == comment.String() &&
-			slices.EqualFunc(other.Lines, comment.Lines, func(a, b Quoted) bool { return a.Old == b.Old && a.New == b.New })
-	})
-	if comment.Text != "" || comment.Rejected {
+	n.Comments = slices.DeleteFunc(n.Comments, comment.SamePlace)
+	if comment.Text != "" || comment.Rejected() {
 		n.Comments = append(n.Comments, comment)
 	}
 }
@@ -74,7 +80,7 @@ func (n *Notes) Message() string {
 		if more := len(comment.Lines) - maxQuotedLines; more > 0 {
 			fmt.Fprintf(&message, "> (and %d more)\n", more)
 		}
-		if comment.Rejected {
+		if comment.Rejected() {
 			message.WriteString("Rejected: I have undone this change.\n")
 		}
 		if comment.Text != "" {
