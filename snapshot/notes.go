@@ -83,20 +83,3 @@ func parseNotes(content string) (map[string]note, bool) {
 	}
 	return notes, true
 }
-
-// NoteObjects calls visit with each object that a snapshot's notes are made of or name.
-func (s Snapshot) NoteObjects(ctx context.Context, repo *store.Repository, visit func(store.ID)) error {
-	if s.Notes.IsZero() {
-		return nil
-	}
-	visit(s.Notes)
-	notes, err := readNotes(ctx, repo, s.Notes)
-	for _, n := range notes {
-		if n.state == directory && err == nil {
-			err = Snapshot{Notes: n.id}.NoteObjects(ctx, repo, visit)
-		} else if !n.id.IsZero() {
-			visit(n.id)
-		}
-	}
-	return err
-}

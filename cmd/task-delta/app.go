@@ -43,7 +43,7 @@ func (a *app) openToRestore(ctx context.Context, use service.Use) (*task.Worktre
 	if err != nil {
 		a.warn(err)
 	}
-	return task.Open(ctx, a.dir, task.Options{Settings: preferences, Service: use})
+	return task.Open(ctx, a.dir, task.Options{Settings: preferences, Service: use, AutoPrune: true})
 }
 
 // say prints one line of our own. Its arguments must be sanitised.

@@ -35,7 +35,7 @@ for an order to stop. A failure is shown to the user and logged for "doctor".`,
 			case isTerminal(a.stdin):
 				a.warn(errors.New(`hook reads an agent's event from standard input; "task-delta install" sets an agent up to send them`))
 			default:
-				hook.Options = task.Options{Service: service.StartIfSlow}
+				hook.Options = task.Options{Service: service.StartIfSlow, AutoPrune: true}
 				hook.Options.Settings, hook.Problem = settings.Load()
 				hook.Answer(command.Context(), a.stdin, a.stdout)
 			}

@@ -89,6 +89,8 @@ type Query struct {
 	IDs []string
 	// Prefix begins the ID of every task wanted.
 	Prefix string
+	// After, unless empty, is the ID of a task. Only those recorded later are wanted.
+	After string
 	// Limit is the most settled tasks to return; zero is no limit.
 	Limit int
 	// Running puts the tasks that have not settled first.
@@ -128,6 +130,9 @@ func (s *Store) Tasks(query Query) ([]Task, error) {
 			}
 		}
 		if record.Kind == taskKind && record.Task != nil && validID(record.Task.ID) && wanted(*record.Task) {
+			if record.Task.ID == query.After {
+				return false
+			}
 			task := s.withPrompt(*record.Task)
 			task.Undone, task.PartlyUndone = undone[task.ID] == FullyUndone, undone[task.ID] == PartlyUndone
 			tasks, settled = append(tasks, task), settled+1

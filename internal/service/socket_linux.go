@@ -3,14 +3,10 @@ package service
 import (
 	"errors"
 	"fmt"
-	"math"
 	"net"
 	"os"
-	"os/exec"
-	"syscall"
 
-	"golang.org/x/sys/unix"
-
+	"task-delta/internal/detach"
 	"task-delta/snapshot/store"
 )
 
@@ -56,19 +52,6 @@ func listen(repo *store.Repository) (net.Listener, error) {
 	return folderListener{listener, folder}, nil
 }
 
-// spawn starts a service that holds nothing of its caller's: no terminal, pipe or working directory.
 func spawn(repo *store.Repository) (exited <-chan error, err error) {
-	binary, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
-	_ = unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC)
-	command := exec.Command(binary, "service", "run", "-C", repo.Root)
-	command.Dir, command.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
-	if err := command.Start(); err != nil {
-		return nil, err
-	}
-	done := make(chan error, 1)
-	go func() { done <- command.Wait() }()
-	return done, nil
+	return detach.Start("service", "run", "-C", repo.Root)
 }

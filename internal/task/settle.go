@@ -167,6 +167,7 @@ func (w *Worktree) record(ctx context.Context, journal *history.Journal) (Settle
 		return Settled{}, err
 	}
 	w.unpinIfIdle(ctx)
+	w.pruneIfDue()
 	return settled, nil
 }
 

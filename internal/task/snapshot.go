@@ -11,10 +11,12 @@ import (
 
 // Snapshot returns the working tree as a tree that plain Git can read too.
 func (w *Worktree) Snapshot(ctx context.Context) (snapshot.Snapshot, error) {
+	w.repo.SweepLargeLeftovers()
 	release, err := w.holdObjects(ctx)
 	if err != nil {
 		return snapshot.Snapshot{}, err
 	}
+	defer w.pruneIfDue()
 	defer release()
 	return w.take(ctx, snapshot.Request{Limits: w.limits(), Publish: true})
 }

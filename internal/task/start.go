@@ -45,6 +45,7 @@ func (w *Worktree) start(ctx context.Context, start Start, id string, claimed bo
 		Task:         history.Task{ID: id, Session: start.Session, Agent: start.Agent, Prompt: start.Prompt},
 		ReportsCalls: start.ReportsCalls, Claimed: claimed,
 	}
+	w.repo.SweepLargeLeftovers()
 	err := w.locked(ctx, func() (err error) {
 		opening.Task.Started = time.Now()
 		if opening.Head, err = w.repo.Head(ctx); err != nil {

@@ -48,6 +48,13 @@ func (w *Worktree) peek(ctx context.Context) (snapshot.Snapshot, error) {
 		if err := w.repo.UseScratch(); err != nil {
 			return snapshot.Snapshot{}, err
 		}
+	} else {
+		defer w.pruneIfDue()
 	}
+	release, err := w.holdObjects(ctx)
+	if err != nil {
+		return snapshot.Snapshot{}, err
+	}
+	defer release()
 	return w.take(ctx, request)
 }

@@ -18,6 +18,8 @@ type Options struct {
 	Settings settings.Settings
 	// Service says how snapshots are sped up. The zero value only uses a service that is running.
 	Service service.Use
+	// AutoPrune lets this program start itself again, as "task-delta prune", when that is due.
+	AutoPrune bool
 }
 
 // Worktree is one working tree and its history. It is safe for concurrent use.

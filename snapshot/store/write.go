@@ -47,6 +47,7 @@ func (r *Repository) Write(id ID, kind plumbing.ObjectType, content []byte) erro
 	if r.Owns(id) {
 		return nil
 	}
+	r.grew(id, int64(len(content)))
 	return r.writePrivate(id, func(file io.Writer) error {
 		return compress(file, kind, bytes.NewReader(content), int64(len(content)))
 	})
@@ -65,6 +66,7 @@ func (r *Repository) WriteStream(content io.Reader, size int64) (id ID, err erro
 			return "", err
 		}
 		id = IDFromBytes(sum.Sum(nil))
+		r.grew(id, size)
 		path := loosePath(r.privateObjects(), id)
 		return path, os.MkdirAll(filepath.Dir(path), FolderPerm)
 	})
