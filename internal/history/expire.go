@@ -85,8 +85,14 @@ func unlessGone(err error) error {
 // Leftovers lists what killed processes left: half-written files, and the folders of tasks that
 // are not known. It is sure only while no task can start.
 func (s *Store) Leftovers(known func(id string) bool) []string {
-	paths := append(store.OldLeftovers(s.dir), store.OldLeftovers(s.runningDir())...)
-	folders, _ := os.ReadDir(s.TaskDir(""))
+	paths := store.OldLeftovers(s.dir)
+	folders, _ := os.ReadDir(s.dir)
+	for _, folder := range folders {
+		if folder.IsDir() {
+			paths = append(paths, store.OldLeftovers(filepath.Join(s.dir, folder.Name()))...)
+		}
+	}
+	folders, _ = os.ReadDir(s.TaskDir(""))
 	for _, folder := range folders {
 		if validID(folder.Name()) && !known(folder.Name()) {
 			paths = append(paths, s.TaskDir(folder.Name()))

@@ -10,6 +10,7 @@ import (
 
 	"task-delta/internal/history"
 	"task-delta/snapshot"
+	"task-delta/snapshot/restore"
 	"task-delta/snapshot/store"
 )
 
@@ -39,7 +40,7 @@ type holding struct {
 // doomed is what a pruning removes.
 type doomed struct {
 	tasks, unstripped []history.Task
-	undos             []undoRecord
+	undos             []*restore.Record
 	objects           []store.ID
 	leftovers         []string
 	bytes             int64
@@ -52,7 +53,7 @@ func newCensus(w *Worktree) *census {
 func (c *census) judge(ctx context.Context, pruning Pruning) (doomed, error) {
 	// A task passes from its journal to the log, so the journals are read first.
 	running, damaged, err := c.readJournals(ctx)
-	undos, undosErr := c.undoRecords()
+	undos, undosErr := restore.New(c.repo, nil).Records()
 	if err := errors.Join(err, undosErr, c.readNewTasks(), c.running.Add(ctx, pruning.spared)); err != nil {
 		return doomed{}, err
 	}
@@ -66,7 +67,7 @@ func (c *census) judge(ctx context.Context, pruning Pruning) (doomed, error) {
 			d.tasks, d.bytes = append(d.tasks, task), d.bytes+held.files
 		}
 	}
-	d.undos = slices.DeleteFunc(undos, func(undo undoRecord) bool { return kept.undos[undo.id] })
+	d.undos = slices.DeleteFunc(undos, func(undo *restore.Record) bool { return kept.undos[undo.ID] })
 	for id, size := range c.inventory.Objects {
 		if !kept.objects[id] && !c.running.Has(id) {
 			d.objects, d.bytes = append(d.objects, id), d.bytes+size
@@ -76,6 +77,7 @@ func (c *census) judge(ctx context.Context, pruning Pruning) (doomed, error) {
 		_, logged := c.holdings[id]
 		return logged || running[id]
 	}))
+	d.leftovers = slices.Compact(slices.Sorted(slices.Values(d.leftovers)))
 	for _, path := range d.leftovers {
 		d.bytes += store.DiskUsage(path)
 	}
@@ -135,22 +137,22 @@ type keeping struct {
 	bytes        int64
 }
 
-func (c *census) choose(pruning Pruning, undos []undoRecord) keeping {
+func (c *census) choose(pruning Pruning, undos []*restore.Record) keeping {
 	kept := keeping{tasks: map[string]bool{}, undos: map[string]bool{}, objects: map[store.ID]bool{}}
-	undosOf := map[string][]undoRecord{}
+	undosOf := map[string][]*restore.Record{}
 	for _, undo := range undos {
-		for _, id := range undo.tasks {
+		for _, id := range tasksOf(undo) {
 			undosOf[id] = append(undosOf[id], undo)
 		}
 	}
 	// keep adds a task and its undos, unless that would take the total past most.
-	keep := func(id string, undos []undoRecord, most int64) bool {
+	keep := func(id string, undos []*restore.Record, most int64) bool {
 		objects, bytes := c.holdings[id].blobs, kept.bytes
 		if !kept.tasks[id] {
 			bytes += c.holdings[id].files
 		}
 		for _, undo := range undos {
-			objects = slices.Concat(objects, undo.objects)
+			objects = slices.Concat(objects, undo.Objects())
 		}
 		added := map[store.ID]bool{}
 		for _, object := range objects {
@@ -164,7 +166,7 @@ func (c *census) choose(pruning Pruning, undos []undoRecord) keeping {
 		kept.tasks[id], kept.bytes = true, bytes
 		maps.Copy(kept.objects, added)
 		for _, undo := range undos {
-			kept.undos[undo.id] = true
+			kept.undos[undo.ID] = true
 		}
 		return true
 	}
@@ -175,13 +177,13 @@ func (c *census) choose(pruning Pruning, undos []undoRecord) keeping {
 	}
 	live := slices.DeleteFunc(slices.Clone(c.tasks), func(task history.Task) bool { return task.Expired || named[task.ID] })
 	for _, undo := range undos {
-		allNamed := len(undo.tasks) > 0 && !slices.ContainsFunc(undo.tasks, func(id string) bool { return !named[id] })
-		if undo.interrupted || !allNamed && time.Since(undo.at) < recentUndo {
-			keep("", []undoRecord{undo}, 0)
+		allNamed := pruning.Named != nil && !slices.ContainsFunc(tasksOf(undo), func(id string) bool { return !named[id] })
+		if undo.Unfinished || !allNamed && time.Since(undo.Time) < recentUndo {
+			keep("", []*restore.Record{undo}, 0)
 		}
 	}
 	for i, task := range live {
-		if i == 0 || slices.ContainsFunc(undosOf[task.ID], func(undo undoRecord) bool { return time.Since(undo.at) < recentUndo }) {
+		if i == 0 || slices.ContainsFunc(undosOf[task.ID], func(undo *restore.Record) bool { return time.Since(undo.Time) < recentUndo }) {
 			keep(task.ID, undosOf[task.ID], 0)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 
 	"task-delta/internal/history"
 	"task-delta/snapshot"
-	"task-delta/snapshot/store"
+	"task-delta/snapshot/restore"
 )
 
 // Pruning says which tasks lose their content. A running task never does.
@@ -84,7 +84,7 @@ func (w *Worktree) removeDoomed(ctx context.Context, census *census, pruning Pru
 		}
 	}
 	for _, undo := range doomed.undos {
-		if err := w.forgetUndo(undo); err != nil {
+		if err := restore.New(w.repo, nil).Forget(undo.ID); err != nil {
 			return doomed, err
 		}
 	}
@@ -128,16 +128,3 @@ func (w *Worktree) closeAbandoned(ctx context.Context) {
 	}
 	_, _ = w.recordEnded(ctx)
 }
-
-// undoRecord is what an undo or redo kept so that it can be reversed.
-type undoRecord struct {
-	id      string
-	at      time.Time
-	tasks   []string
-	objects []store.ID
-	// interrupted is set for one that has yet to be finished or rolled back.
-	interrupted bool
-}
-
-func (w *Worktree) undoRecords() ([]undoRecord, error) { return nil, nil }
-func (w *Worktree) forgetUndo(undoRecord) error        { return nil }

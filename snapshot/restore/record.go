@@ -27,6 +27,8 @@ type Record struct {
 	Folders map[string]bool
 	// Label is the caller's own JSON.
 	Label json.RawMessage
+	// Unfinished marks the journal among [Restorer.Records].
+	Unfinished bool
 }
 
 func newRecord(edits []Edit, label []byte) *Record {
@@ -155,6 +157,7 @@ func (r *Restorer) Records() (records []*Record, err error) {
 	for _, file := range files {
 		if id, isRecord := strings.CutSuffix(file.Name(), ".json"); isRecord {
 			if record, err := r.Record(id); err == nil {
+				record.Unfinished = id == journalName
 				records = append(records, record)
 			} else if !errors.Is(err, store.ErrDamaged) && !errors.Is(err, fs.ErrNotExist) {
 				return nil, err
