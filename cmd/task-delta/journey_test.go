@@ -16,7 +16,7 @@ type oracle struct {
 
 func (u *user) oracle() oracle {
 	return oracle{u, fmt.Sprintf(`scratch='%s'
-export GIT_ALTERNATE_OBJECT_DIRECTORIES="$(git rev-parse --path-format=absolute --git-path objects)"
+export GIT_ALTERNATE_OBJECT_DIRECTORIES="\"$(git rev-parse --path-format=absolute --git-path objects)\""
 export GIT_OBJECT_DIRECTORY="$scratch" GIT_INDEX_FILE="$scratch/index"
 cd "$(git rev-parse --show-toplevel)"
 git() {
