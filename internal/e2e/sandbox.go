@@ -5,6 +5,8 @@ package e2e
 import (
 	"bytes"
 	"context"
+	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -23,6 +25,17 @@ type Sandbox struct {
 	Home string
 	Env  []string
 	t    gittest.T
+}
+
+// CheckOffline returns an error unless loopback is the only network.
+func CheckOffline() error {
+	interfaces, err := net.Interfaces()
+	for _, found := range interfaces {
+		if found.Flags&net.FlagUp != 0 && found.Flags&net.FlagLoopback == 0 {
+			return fmt.Errorf("the agents could reach the network through %s: run this with make", found.Name)
+		}
+	}
+	return err
 }
 
 // Binary returns the path of the task-delta under test.
