@@ -232,8 +232,11 @@ func TestPruneSweepsLeftovers(t *testing.T) {
 func TestPruningHappensByItself(t *testing.T) {
 	finished := func(u *user, want string) {
 		u.await("expiry to be "+want, func() bool { return u.expired() == want })
-		u.run("prune") // it waits for the other
-		u.await("the index to be warm", func() bool { return len(u.matching("objects/epoch")) == 1 })
+		u.await("the private index to be warm again", func() bool {
+			epoch, _ := os.ReadFile(u.stored("objects", "epoch"))
+			index, _ := os.ReadFile(u.stored("index"))
+			return len(u.matching("tasks/*/expiring")) == 0 && len(epoch) > 0 && bytes.Contains(index, epoch)
+		})
 	}
 	t.Run("daily", func(t *testing.T) {
 		u := newUser(t)
@@ -246,7 +249,7 @@ func TestPruningHappensByItself(t *testing.T) {
 	})
 	t.Run("on growth", func(t *testing.T) {
 		u := newUser(t)
-		u.set("retention_size", "8MiB")
+		u.set(`{"retention_size": "8MiB"}`)
 		u.noiseTask("small", 300<<10)
 		u.noiseTask("large", 8<<20)
 		finished(u, "xk")
@@ -290,8 +293,7 @@ func TestPruneRefusesWhatItCannotBeSureOf(t *testing.T) {
 	u.refused("no task has the ID", "prune", "zz")
 	u.refused("has no settled task", "prune", "--session", "nobody")
 
-	u.set("retention_days", "365")
-	u.Sh(`find '` + strings.TrimPrefix(u.env[len(u.env)-1], "XDG_CONFIG_HOME=") + `' -name settings.json -exec sh -c 'echo "{" >>"$1"' sh {} \;`)
+	u.set(`{"retention_days": 365`)
 	u.refused("nothing was pruned|settings.json", "prune")
 	u.same("expiry", u.expired(), "kk")
 }

@@ -37,13 +37,12 @@ func userOf(t *testing.T, repo *gittest.Repo) *user {
 	return &user{Repo: repo, t: t, gitDir: repo.Git("rev-parse", "--absolute-git-dir"), env: []string{"TASK_DELTA_SERVICE=off"}}
 }
 
-// set gives the user settings of their own, as names and values.
-func (u *user) set(pairs ...string) {
-	home := u.t.TempDir()
-	u.env = append(u.env, "HOME="+home, "XDG_CONFIG_HOME="+home)
-	for pair := range slices.Chunk(pairs, 2) {
-		u.run("settings", "set", pair[0], pair[1])
-	}
+// set gives the user a settings file of their own.
+func (u *user) set(settings string) {
+	home := gittest.At(u.t, u.t.TempDir())
+	u.env = append(u.env, "HOME="+home.Dir, "XDG_CONFIG_HOME="+home.Dir)
+	home.Write("task-delta/settings.json", settings)
+	home.Write("Library/Application Support/task-delta/settings.json", settings)
 }
 
 func (u *user) command(args ...string) *exec.Cmd {
