@@ -62,21 +62,23 @@ func (f *File) Remove(pointer string) error {
 	if !f.Has(pointer) {
 		return nil
 	}
+	container := f.root.Find(parent(pointer))
+	_, closing := lastIn(container)
+	margin := string((*closing)[len(trimEnd(*closing)):])
 	if err := f.patch("remove", pointer); err != nil {
 		return err
 	}
-	switch container := f.root.Find(parent(pointer)).Value.(type) {
-	case *hujson.Object:
-		if len(container.Members) == 0 && len(bytes.TrimSpace(container.AfterExtra)) == 0 {
-			container.AfterExtra = nil
-		}
-	case *hujson.Array:
-		if len(container.Elements) == 0 && len(bytes.TrimSpace(container.AfterExtra)) == 0 {
-			container.AfterExtra = nil
-		}
+	// hujson leaves the removed value's indentation before the closing bracket.
+	switch last, closing := lastIn(container); {
+	case last == nil && len(trimEnd(*closing)) == 0:
+		*closing = nil
+	case strings.Contains(margin, "\n"):
+		*closing = hujson.Extra(string(trimEnd(*closing)) + margin)
 	}
 	return nil
 }
+
+func trimEnd(space hujson.Extra) []byte { return bytes.TrimRight(space, " \t\r\n") }
 
 // Bytes returns the content with the edits made so far.
 func (f *File) Bytes() []byte {
@@ -131,7 +133,7 @@ func (f *File) layOut(value any, depth int) (hujson.Value, error) {
 
 // breakLine makes whatever follows space start a line of its own.
 func (f *File) breakLine(space *hujson.Extra, depth int) {
-	*space = hujson.Extra(string(bytes.TrimRight(*space, " \t\r\n")) + f.newline() + strings.Repeat(f.indent(), depth))
+	*space = hujson.Extra(string(trimEnd(*space)) + f.newline() + strings.Repeat(f.indent(), depth))
 }
 
 func (f *File) newline() string {

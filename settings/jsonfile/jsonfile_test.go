@@ -81,6 +81,45 @@ func TestEditsFollowTheLayoutAndCanBeTakenBack(t *testing.T) {
 	}
 }
 
+func TestRemoveGivesTheBytesBack(t *testing.T) {
+	for _, before := range []string{
+		"{\n  \"ui\": {} // c\n}\n",
+		"{\r\n  \"ui\": {} // c\r\n}\r\n",
+		"{\n  \"h\": {\n    \"l\": [\n      1 /* c */\n    ]\n  }\n}\n",
+	} {
+		file, err := jsonfile.Read(write(t, before))
+		check(t, err)
+		added := "/h"
+		if file.Has(added) {
+			added = "/h/l/1"
+		}
+		check(t, file.Set("/h/l/-", "x"))
+		check(t, file.Remove(added))
+		if got := string(file.Bytes()); got != before {
+			t.Errorf("got %q, want %q", got, before)
+		}
+	}
+}
+
+func TestCheckPlacesWhatOtherProgramsRefuse(t *testing.T) {
+	for content, want := range map[string]string{
+		"\ufeff{}":                 "line 1, column 1: a byte-order mark",
+		"{\n\"a\": [1,]}":          "line 2, column 8: a trailing comma",
+		"{\n // c\n\"a\": 1}":      "line 2, column 2: a comment",
+		"{\"a\": 1,\n\"a\": 2}":    `line 2, column 1: "a" is given twice`,
+		`{"a": "http://b", "c":1}`: "<nil>",
+	} {
+		file, err := jsonfile.Read(write(t, content))
+		check(t, err)
+		if err = file.Check(jsonfile.Syntax{}); err == nil {
+			err = file.Unambiguous("", "a")
+		}
+		if !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%q: got %v, want %q", content, err, want)
+		}
+	}
+}
+
 func TestSetRefusesToReplaceAnotherKindOfValue(t *testing.T) {
 	file, err := jsonfile.Read(write(t, `{"text": "x", "object": {}, "list": []}`))
 	check(t, err)
