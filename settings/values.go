@@ -44,7 +44,8 @@ func parseEndpoint(text string) (string, error) {
 	return address.String(), nil
 }
 
-func parseSize(text string) (int64, error) {
+// ParseSize reads a size as the settings do, such as "512 MiB" or "1.5GB".
+func ParseSize(text string) (int64, error) {
 	size, err := humanize.ParseBytes(text)
 	// "1,5 GiB" would read as 15 GiB.
 	if err != nil || size > math.MaxInt64 || strings.Contains(text, ",") {
@@ -59,7 +60,7 @@ func parseSize(text string) (int64, error) {
 
 func sizeBetween(least, most int64) func(string) (int64, error) {
 	return func(text string) (int64, error) {
-		size, err := parseSize(text)
+		size, err := ParseSize(text)
 		if err == nil && (size < least || size > most) {
 			return 0, fmt.Errorf("%q is not between %s and %s", text, showSize(least), showSize(most))
 		}
