@@ -14,8 +14,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"task-delta/internal/history"
 	"task-delta/internal/report"
-	"task-delta/internal/service"
 	"task-delta/internal/task"
 	"task-delta/overlay/text"
 )
@@ -33,14 +33,9 @@ func (o *applyOptions) addFlags(command *cobra.Command) {
 type verbs struct{ planned, done string }
 
 // planAndApply shows a plan, asks on a terminal, and applies it.
-func (a *app) planAndApply(ctx context.Context, verb verbs, options applyOptions, makePlan func(*task.Worktree) (*task.Plan, error)) (*task.Plan, error) {
-	worktree, err := a.openToRestore(ctx, service.IfRunning)
-	if err != nil {
-		return nil, err
-	}
-	defer worktree.Close()
+func (a *app) planAndApply(ctx context.Context, worktree *task.Worktree, verb verbs, options applyOptions, makePlan func() (*task.Plan, error)) (*task.Plan, error) {
 	done := a.progress("Planning")
-	plan, err := makePlan(worktree)
+	plan, err := makePlan()
 	if done(); err != nil {
 		return nil, err
 	}
@@ -56,7 +51,7 @@ func (a *app) planAndApply(ctx context.Context, verb verbs, options applyOptions
 		if err := printPlan(a.stderr, verb.planned, plan, "will be saved"); err != nil {
 			return nil, err
 		}
-		if !a.agreed() {
+		if !a.agreed("Change these files?") {
 			return nil, errors.New("nothing was changed")
 		}
 	}
@@ -76,8 +71,8 @@ func (a *app) planAndApply(ctx context.Context, verb verbs, options applyOptions
 	return plan, printPlan(a.stdout, verb.done, plan, "saved")
 }
 
-func (a *app) agreed() bool {
-	fmt.Fprint(a.stderr, "Change these files? [y/N] ")
+func (a *app) agreed(question string) bool {
+	fmt.Fprint(a.stderr, question, " [y/N] ")
 	answer, _ := bufio.NewReader(a.stdin).ReadString('\n')
 	answer = strings.ToLower(strings.TrimSpace(answer))
 	return answer == "y" || answer == "yes"
@@ -105,9 +100,13 @@ func subject(plan *task.Plan) string {
 	if len(plan.Tasks) != 1 {
 		return report.Quantity(len(plan.Tasks), "task")
 	}
+	return taskName(plan.Tasks[0])
+}
+
+func taskName(named history.Task) string {
 	const promptWidth = 50
-	name := "task " + plan.Tasks[0].ID
-	if prompt := text.Clip(text.OneLine(plan.Tasks[0].Prompt), promptWidth); prompt != "" {
+	name := "task " + named.ID
+	if prompt := text.Clip(text.OneLine(named.Prompt), promptWidth); prompt != "" {
 		name += " (" + prompt + ")"
 	}
 	return name

@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"task-delta/internal/service"
 	"task-delta/internal/task"
 )
 
@@ -20,7 +21,12 @@ A file that has changed since is merged. If any conflicts, nothing is written an
   task-delta redo --dry-run`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			_, err := a.planAndApply(command.Context(), verbs{"Redo", "Redid"}, options, func(worktree *task.Worktree) (*task.Plan, error) {
+			worktree, err := a.openToRestore(command.Context(), service.IfRunning)
+			if err != nil {
+				return err
+			}
+			defer worktree.Close()
+			_, err = a.planAndApply(command.Context(), worktree, verbs{"Redo", "Redid"}, options, func() (*task.Plan, error) {
 				return worktree.PlanRedo(command.Context(), "")
 			})
 			return err

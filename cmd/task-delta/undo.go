@@ -2,14 +2,17 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"task-delta/internal/history"
+	"task-delta/internal/service"
 	"task-delta/internal/task"
 	"task-delta/snapshot/restore"
 )
@@ -36,25 +39,25 @@ HEAD, the index and ignored files are never touched, and "task-delta redo" takes
   task-delta undo 3fa9 --file src/main.go --file docs`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
+			recovers := options.finish || options.rollBack
 			switch {
 			case options.finish && options.rollBack:
 				return usagef("give either --continue or --abort")
-			case slices.Contains(options.files, "") || slices.Contains(args, ""):
-				// An unset variable in a script must not widen the undo.
-				return usagef("TASK or --file is empty")
-			case !options.finish && !options.rollBack:
-				return a.undo(command.Context(), taskArgument(args), options)
-			case len(args) > 0 || len(options.files) > 0 || options.outside:
+			case recovers && (len(args) > 0 || len(options.files) > 0 || options.outside):
 				return usagef("--continue and --abort take no TASK, --file or --outside")
+			case slices.Contains(options.files, "") || len(args) > 0 && strings.TrimSpace(args[0]) == "":
+				// An unset variable in a script must not quietly name something else.
+				return usagef("TASK or --file is empty")
 			}
-			verb := verbs{"Roll back the interrupted change to", "Rolled back the interrupted change to"}
-			if options.finish {
-				verb = verbs{"Finish the interrupted change to", "Finished the interrupted change to"}
+			worktree, err := a.openToRestore(command.Context(), service.IfRunning)
+			if err != nil {
+				return err
 			}
-			_, err := a.planAndApply(command.Context(), verb, options.applyOptions, func(worktree *task.Worktree) (*task.Plan, error) {
-				return worktree.PlanRecovery(command.Context(), options.finish)
-			})
-			return err
+			defer worktree.Close()
+			if recovers {
+				return a.recover(command.Context(), worktree, options)
+			}
+			return a.undo(command.Context(), worktree, taskArgument(args), options)
 		},
 	}
 	flags := command.Flags()
@@ -66,35 +69,56 @@ HEAD, the index and ignored files are never touched, and "task-delta redo" takes
 	return command
 }
 
-func (a *app) undo(ctx context.Context, prefix string, options undoOptions) error {
-	plan, err := a.planAndApply(ctx, verbs{"Undo", "Undid"}, options.applyOptions, func(worktree *task.Worktree) (*task.Plan, error) {
-		undo := task.Undo{Outside: options.outside}
-		err := worktree.CheckInterrupted(ctx)
-		if err == nil {
-			undo.Task, err = taskToUndo(ctx, worktree, prefix)
-		}
-		if err == nil {
-			undo.Paths, err = pathsFromRoot(worktree, options.files)
-		}
-		if err != nil {
-			return nil, err
-		}
+func (a *app) recover(ctx context.Context, worktree *task.Worktree, options undoOptions) error {
+	verb := verbs{"Roll back the interrupted change to", "Rolled back the interrupted change to"}
+	if options.finish {
+		verb = verbs{"Finish the interrupted change to", "Finished the interrupted change to"}
+	}
+	_, err := a.planAndApply(ctx, worktree, verb, options.applyOptions, func() (*task.Plan, error) {
+		return worktree.PlanRecovery(ctx, options.finish)
+	})
+	return err
+}
+
+func (a *app) undo(ctx context.Context, worktree *task.Worktree, prefix string, options undoOptions) error {
+	undo := task.Undo{Outside: options.outside}
+	err := worktree.CheckInterrupted(ctx)
+	if err == nil {
+		undo.Paths, err = pathsFromRoot(worktree, options.files)
+	}
+	if err == nil {
+		undo.Task, err = a.taskToUndo(ctx, worktree, prefix, options.applyOptions)
+	}
+	if err != nil {
+		return err
+	}
+	plan, err := a.planAndApply(ctx, worktree, verbs{"Undo", "Undid"}, options.applyOptions, func() (*task.Plan, error) {
 		return worktree.PlanUndo(ctx, undo)
 	})
 	isOutside := func(note restore.Note) bool {
 		return note.Reason == task.ChangedOutside || note.Reason == task.PartlyChangedOutside
 	}
 	if err == nil && slices.ContainsFunc(plan.LeftAlone, isOutside) {
-		a.say(`to take back what was changed outside tool calls too, run "task-delta undo %s --outside"`, plan.Tasks[0].ID)
+		a.say(`to take back what was changed outside tool calls too, run "task-delta undo %s --outside"`, undo.Task.ID)
 	}
 	return err
 }
 
-func taskToUndo(ctx context.Context, worktree *task.Worktree, prefix string) (history.Task, error) {
-	if prefix == "" {
-		return worktree.NextToUndo(ctx)
+func (a *app) taskToUndo(ctx context.Context, worktree *task.Worktree, prefix string, options applyOptions) (history.Task, error) {
+	if prefix != "" {
+		return worktree.Find(prefix)
 	}
-	return worktree.Find(prefix)
+	next, err := worktree.NextToUndo(ctx)
+	unsettled, ok := errors.AsType[task.UnsettledError](err)
+	if !ok {
+		return next, err
+	}
+	question := fmt.Sprintf("The newest %s has not settled, as happens when an agent is stopped. Is it over?", taskName(unsettled.Task))
+	if options.dryRun || !options.yes && (!isTerminal(a.stdin) || !a.agreed(question)) {
+		return history.Task{}, fmt.Errorf(`%w; if it is over, "task-delta undo --yes" ends it and undoes it, or else name an older task`, err)
+	}
+	settled, err := worktree.SettleStopped(ctx, unsettled.Task.ID)
+	return settled.Task, err
 }
 
 // pathsFromRoot reads paths as the shell would. A link is named for itself, not for its target.

@@ -25,42 +25,6 @@ type Undo struct {
 	Outside bool
 }
 
-// ErrNothingToUndo says that every task has been undone.
-var ErrNothingToUndo = errors.New("every task has been undone")
-
-// NextToUndo returns the newest task that has not been undone. It refuses to pass over
-// a newer one that is still running, or that could not be captured.
-func (w *Worktree) NextToUndo(ctx context.Context) (history.Task, error) {
-	if _, err := w.recordEnded(ctx); err != nil {
-		return history.Task{}, err
-	}
-	none := ErrNoTasks
-	past, found, err := w.history.Rewind(func(past history.Past) bool {
-		if past.Task == nil {
-			return false
-		}
-		none = ErrNothingToUndo
-		undos := past.UndosOf(past.Task.ID)
-		return len(undos) == 0 || !undos[0].Whole && undos[0].After[past.Task.ID] != history.FullyUndone
-	})
-	switch {
-	case err != nil:
-		return history.Task{}, err
-	case !found:
-		return history.Task{}, none
-	case past.Missed:
-		return history.Task{}, fmt.Errorf(`the last task could not be captured, so it cannot be undone; "task-delta undo %s" undoes the one before it`, past.Task.ID)
-	}
-	for _, journal := range w.history.RunningJournals() {
-		if newer := journal.Task; newer.Started.After(past.Task.Started) {
-			if soFar, err := w.SoFar(ctx, newer.ID); err != nil || len(soFar.Detail.Files) > 0 {
-				return history.Task{}, fmt.Errorf(`a newer task has not settled; if it is over, end it with "task-delta settle --session %s", or else name the task to undo`, newer.Session)
-			}
-		}
-	}
-	return w.Find(past.Task.ID)
-}
-
 // PlanUndo plans taking back a task, some of its files, or one hunk.
 func (w *Worktree) PlanUndo(ctx context.Context, undo Undo) (*Plan, error) {
 	if err := w.CheckInterrupted(ctx); err != nil {
