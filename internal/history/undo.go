@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
@@ -24,6 +25,8 @@ type Undo struct {
 	// Before and After say, by task ID, how much of each task was and is undone.
 	Before map[string]Extent `json:"before"`
 	After  map[string]Extent `json:"-"`
+	// Forward lists the tasks whose changes were made again, as when crossing to another branch.
+	Forward []string `json:"forward,omitempty"`
 	// Whole is set if all of one task was asked for. Otherwise Paths are the files that were taken back in full.
 	Whole bool         `json:"whole,omitempty"`
 	Paths []StoredPath `json:"paths,omitempty"`
@@ -61,6 +64,8 @@ func (s *Store) AddMissed(ctx context.Context) error { return s.Append(ctx, Reco
 type Past struct {
 	// Undos are those that still stand, newest first: neither redone nor overtaken by a move forward.
 	Undos []Undo
+	// Undone says how much of each task that has been mentioned is undone now.
+	Undone map[string]Extent
 	// Task is the task that has just been reached, if that is what the last record was.
 	Task *Task
 	// Missed is set once a task that could not be captured has been passed.
@@ -68,31 +73,38 @@ type Past struct {
 }
 
 // UndosOf returns the standing undos that took back some of a task.
-func (p Past) UndosOf(id string) []Undo {
-	return slices.DeleteFunc(slices.Clone(p.Undos), func(undo Undo) bool { return !undo.TakesBack(id) })
+func (p Past) UndosOf(id string) (undos []Undo) {
+	for _, undo := range p.Undos {
+		if undo.TakesBack(id) {
+			undos = append(undos, undo)
+		}
+	}
+	return undos
 }
 
-// TakesBack reports whether the undo left some or all of a task undone.
-func (u Undo) TakesBack(id string) bool {
-	return u.After[id] == PartlyUndone || u.After[id] == FullyUndone
-}
+// TakesBack reports whether the undo took back some or all of a task.
+func (u Undo) TakesBack(id string) bool { return u.After[id] != "" && !slices.Contains(u.Forward, id) }
 
 // Rewind reads the log backward until enough is satisfied, and reports whether it was.
 func (s *Store) Rewind(enough func(Past) bool) (past Past, found bool, err error) {
-	redone, reapplied := map[string]bool{}, map[string]bool{}
+	past.Undone = map[string]Extent{}
+	redone, madeAgain := map[string]bool{}, map[string]bool{}
 	err = s.Records(func(record Record) bool {
 		past.Task, past.Missed = record.Task, past.Missed || record.Kind == missedKind
+		for id, extent := range record.Undone {
+			past.Undone[id] = cmp.Or(past.Undone[id], extent)
+		}
 		switch undo, ok := record.Undo(); {
 		case !ok || redone[undo.Restore]:
 		case undo.Reverses != "":
 			redone[undo.Reverses] = true
 		default:
-			ids := slices.Collect(maps.Keys(undo.After))
-			if slices.ContainsFunc(ids, func(id string) bool { return undo.TakesBack(id) && !reapplied[id] }) {
+			takenBack := slices.DeleteFunc(slices.Collect(maps.Keys(undo.After)), func(id string) bool { return !undo.TakesBack(id) })
+			if len(takenBack) > 0 && !slices.ContainsFunc(takenBack, func(id string) bool { return madeAgain[id] }) {
 				past.Undos = append(past.Undos, undo)
 			}
-			for _, id := range ids {
-				reapplied[id] = reapplied[id] || !undo.TakesBack(id)
+			for _, id := range undo.Forward {
+				madeAgain[id] = true
 			}
 		}
 		found = enough(past)

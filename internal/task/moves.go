@@ -39,20 +39,24 @@ func (w *Worktree) PlanMoves(ctx context.Context, moves []Move) (*Plan, error) {
 		route.pass(move.Task, detail)
 		var edits []restore.Edit
 		steps := slices.DeleteFunc(slices.Clone(detail.Steps), history.Step.Outside)
-		crossed := func(step history.Step) bool { return slices.Contains(move.Calls, step.Call.ID) }
-		if move.Calls == nil {
+		crossed := func(step history.Step) bool { return move.Calls == nil || slices.Contains(move.Calls, step.Call.ID) }
+		// The files of a partly undone task may stand between two calls, which the net change does not know.
+		if move.Calls == nil && (len(steps) == 0 || !move.Task.PartlyUndone) {
 			edits = route.ownEdits(detail, detail.Files, func(string) bool { return false })
-		}
-		for _, step := range steps {
-			if crossed(step) {
-				edits = append(edits, editsOf(step.Files...)...)
+		} else {
+			for _, step := range steps {
+				if crossed(step) {
+					edits = append(edits, editsOf(step.Files...)...)
+				}
 			}
 		}
 		extent, farEnd := history.NotUndone, len(steps)-1
 		if move.Reverse {
 			edits, extent, farEnd = restore.Reversed(edits), history.FullyUndone, 0
+		} else {
+			route.plan.entry.Forward = append(route.plan.entry.Forward, move.Task.ID)
 		}
-		if move.Calls != nil && len(steps) > 0 && !crossed(steps[farEnd]) {
+		if len(steps) > 0 && !crossed(steps[farEnd]) {
 			extent = history.PartlyUndone
 		}
 		route.plan.entry.After[move.Task.ID] = extent

@@ -33,8 +33,9 @@ func (w *Worktree) NextToUndo(ctx context.Context) (history.Task, error) {
 			return false
 		}
 		none = ErrNothingToUndo
-		undos := past.UndosOf(past.Task.ID)
-		return len(undos) == 0 || !undos[0].Whole && undos[0].After[past.Task.ID] != history.FullyUndone
+		// A task stays partly undone if some of its files had to be left alone.
+		return past.Undone[past.Task.ID] != history.FullyUndone &&
+			!slices.ContainsFunc(past.UndosOf(past.Task.ID), func(undo history.Undo) bool { return undo.Whole })
 	})
 	if err != nil {
 		return history.Task{}, err
