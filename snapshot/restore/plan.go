@@ -137,7 +137,7 @@ func (p *planner) planPath(ctx context.Context, edits []Edit) error {
 		return edit.Old.Mode == filemode.Submodule || edit.New.Mode == filemode.Submodule
 	}
 	switch {
-	case state == snapshot.Sparse:
+	case state == snapshot.Sparse && current.Exists():
 		p.leave(name, "it is outside the sparse checkout")
 	case state == snapshot.Ignored:
 		p.leave(name, "Git ignores it now")
