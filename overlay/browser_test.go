@@ -10,6 +10,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
 	"task-delta/overlay"
+	"task-delta/patch"
 	"task-delta/snapshot"
 )
 
@@ -136,6 +137,17 @@ func TestHistory(t *testing.T) {
 		p.add(overlay.Task{ID: "a", Undone: true, Started: earlier}, p.change("a", "", "a\n"))
 		p.add(overlay.Task{ID: "b", Interrupted: true, Overlapping: true, HeadMoved: true}, p.change("a", "", "a\n"))
 		browse(t, p).sees("undone", "!‖↕", "interrupted, overlapping, HEAD moved", earlier.Format("2006-01-02 15:04"))
+	})
+	story(t, "a large task shows before all of it is read", func(t *testing.T) {
+		p := newProject()
+		var files []patch.Change
+		for i := range 500 {
+			files = append(files, p.change(fmt.Sprintf("f%03d", i), "", fmt.Sprintln("text", i)))
+		}
+		p.add(overlay.Task{ID: "large"}, files...).Reviewed = []string{"f001"}
+		p.slow["large"] = 300 * time.Millisecond
+		d := browse(t, p).sees("+text 0").press("right", "down").sees("+text 1").lacks("2/")
+		d.wait(400*time.Millisecond).sees("+text 1", "2/500", "✓ +1").press("end").sees("+text 499")
 	})
 	story(t, "a damaged task spoils only itself", func(t *testing.T) {
 		p := sample()

@@ -72,7 +72,7 @@ func (b *Browser) loadPatch() tea.Cmd {
 			d.arrived(diff)
 			d.arrived = nil
 		}
-		return b.loadTotal()
+		return b.catchUp()
 	})
 }
 

@@ -94,14 +94,20 @@ func (p *project) called() string {
 	return strings.Join(p.calls, "; ")
 }
 
-func (p *project) Tasks(_ context.Context, session string) ([]overlay.Task, error) {
+func (p *project) Tasks(_ context.Context, session string, limit int) ([]overlay.Task, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	tasks := slices.DeleteFunc(slices.Clone(p.tasks), func(t overlay.Task) bool { return session != "" && t.Session != session })
 	for i, task := range tasks {
 		tasks[i].Reviewed = len(p.details[task.ID].Reviewed)
 	}
-	return tasks, nil
+	return tasks[:min(len(tasks), limit)], nil
+}
+
+func (p *project) FirstFiles(_ context.Context, id string, most int) []patch.Change {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.details[id].Files[:most]
 }
 
 func (p *project) Detail(_ context.Context, task overlay.Task) (overlay.Detail, error) {

@@ -27,6 +27,7 @@ type filesPane struct {
 	filter   string
 	grouping grouping
 	loaded   bool
+	partial  bool
 	err      error
 	loading  slot
 }
@@ -51,8 +52,8 @@ func (f *filesPane) change() *patch.Change {
 func (b *Browser) openTask() tea.Cmd {
 	f := &b.files
 	f.loading.stop()
-	f.cursor, f.detail, f.entries, f.loaded, f.err = cursor{}, Detail{}, nil, false, nil
-	return tea.Batch(b.openEntry(), b.loadDetail())
+	f.cursor, f.detail, f.entries, f.loaded, f.partial, f.err = cursor{}, Detail{}, nil, false, false, nil
+	return tea.Batch(b.openEntry(), b.loadFirstFiles())
 }
 
 func (b *Browser) loadDetail() tea.Cmd {
@@ -61,7 +62,7 @@ func (b *Browser) loadDetail() tea.Cmd {
 	case b.history.onTotal() && sum.loaded:
 		return b.setDetail(Detail{Files: sum.files}, sum.err)
 	case task == nil:
-		return b.loadTotal()
+		return b.catchUp()
 	}
 	source, selected := b.options.History, *task
 	b.files.stale = false
@@ -75,12 +76,12 @@ func (b *Browser) setDetail(detail Detail, err error) tea.Cmd {
 	} else {
 		f.reviewed = set(detail.Reviewed)
 	}
-	f.detail, f.err, f.loaded = detail, err, true
+	f.detail, f.err, f.loaded, f.partial = detail, err, true, false
 	f.ungated, f.upstream, f.undone = set(detail.Ungated), set(detail.Upstream), set(detail.Undone)
 	if task := b.history.task(); task != nil && task.Running {
 		task.count(detail.Files)
 	}
-	return tea.Batch(b.relist(), b.loadTotal())
+	return tea.Batch(b.relist(), b.catchUp())
 }
 
 // relist stays on the same file if it is still listed.
@@ -157,7 +158,7 @@ func (b *Browser) filesPosition() string {
 	switch {
 	case f.filter != "":
 		return position + " “" + text.Sanitize(f.filter) + "”"
-	case count == 0:
+	case count == 0 || f.partial:
 		return ""
 	default:
 		return position

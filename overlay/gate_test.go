@@ -46,6 +46,16 @@ func TestGate(t *testing.T) {
 		d.sees("Goal: Retry uploads", "Now: Raise the limit", "File: 1 of 3", "Files to review: a.go, b.go", "[edit] +1 -1", "│1 +tries := 5")
 		d.lacks("not in the plan").press("v").sees("│   1 +tries := 5")
 	})
+	story(t, "what cannot be seen cannot be approved", func(t *testing.T) {
+		gate := overlay.NewGate(proposal())
+		d := open(t, gate, 20, 24).wait(time.Second).sees("Widen").press("a", "shift+a", "enter").isClosed(false)
+		d.resize(100, 4).press("a").isClosed(false).press("escape").isClosed(true)
+		decided(t, gate, overlay.Decision{Verdict: overlay.Deny})
+	})
+	story(t, "scrolling need not wait", func(t *testing.T) {
+		p := overlay.Proposal{Path: "a.txt", Patch: diffOf("", numbered(90, nil), patch.Options{})}
+		open(t, overlay.NewGate(p), 80, 24).press("end").sees("line 90", "Keys are ignored").wait(600 * time.Millisecond).sees("a approve")
+	})
 	story(t, "steering", func(t *testing.T) {
 		gate := overlay.NewGate(proposal())
 		d := open(t, gate, 100, 24).wait(time.Second).press("s", "escape", "s", "enter").isClosed(false)

@@ -28,6 +28,7 @@ type historyPane struct {
 	total   total
 	session string
 	loaded  bool
+	partial bool
 	err     error
 	loading slot
 }
@@ -53,10 +54,16 @@ func (h *historyPane) index(id string) int {
 func (b *Browser) tasksPerPage() int { return max(b.bodyHeight()/rowsPerTask, 1) }
 
 func (b *Browser) loadTasks() tea.Cmd {
-	source, session := b.options.History, b.history.session
+	source, session, limit := b.options.History, b.history.session, MaxTasks
+	if !b.history.loaded {
+		limit = firstTasks
+	}
 	return ask(b.ctx, &b.history.loading, func(ctx context.Context) ([]Task, error) {
-		return source.Tasks(ctx, session)
-	}, b.setTasks)
+		return source.Tasks(ctx, session, limit)
+	}, func(tasks []Task, err error) tea.Cmd {
+		b.history.partial = limit < MaxTasks && len(tasks) >= limit
+		return b.setTasks(tasks, err)
+	})
 }
 
 func (b *Browser) setTasks(tasks []Task, err error) tea.Cmd {
@@ -79,7 +86,7 @@ func (b *Browser) setTasks(tasks []Task, err error) tea.Cmd {
 	case wasOnTotal && h.firstTask() > 0 && totalChanged:
 		return b.openTask()
 	case wasOnTotal && h.firstTask() > 0:
-		return nil
+		return b.catchUp()
 	case at < 0 || watching && at > 0:
 		h.at = h.firstTask()
 		return b.openTask()
@@ -91,9 +98,9 @@ func (b *Browser) setTasks(tasks []Task, err error) tea.Cmd {
 		now.Files, now.Insertions, now.Deletions, now.Approximate = before.Files, before.Insertions, before.Deletions, before.Approximate
 	}
 	if (*now != before || b.files.stale) && !b.saves.busy() || now.Running && !b.files.loading.busy() {
-		return tea.Batch(b.loadDetail(), b.loadTotal())
+		return b.loadDetail()
 	}
-	return b.loadTotal()
+	return b.catchUp()
 }
 
 func (b *Browser) selectTask(at int) tea.Cmd {

@@ -24,9 +24,11 @@ type Options struct {
 // History supplies tasks and their changes.
 type History interface {
 	// Tasks lists the newest tasks, newest first: those of one session, or all if it is empty.
-	Tasks(ctx context.Context, session string) ([]Task, error)
+	Tasks(ctx context.Context, session string, limit int) ([]Task, error)
 	// Detail returns what a task changed, or has changed so far. With an error, it may return a part.
 	Detail(ctx context.Context, task Task) (Detail, error)
+	// FirstFiles may return the start of a large settled task's files, to show until its Detail is read.
+	FirstFiles(ctx context.Context, taskID string, most int) []patch.Change
 	// Total returns the net change of several settled tasks, given newest first.
 	Total(ctx context.Context, taskIDs []string) ([]patch.Change, error)
 	// Patch returns one change with so many lines of context.

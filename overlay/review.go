@@ -66,6 +66,9 @@ func (b *Browser) reviewedTask() *Task {
 		b.tell("Reviews are not kept here.")
 		return nil
 	}
+	if b.files.partial { // Its marks and comments have yet to be read.
+		return nil
+	}
 	return b.settledTask("reviewed")
 }
 

@@ -62,6 +62,10 @@ func (p *program) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		p.theme = theme.Theme(msg)
 		return p, p.screen.update(resizedMsg{})
 	case tea.KeyMsg:
+		closes := msg.Type == tea.KeyEsc || msg.Type == tea.KeyCtrlC || msg.Type == tea.KeyF6
+		if !closes && (p.width < minWidth || p.height < minHeight) {
+			return p, nil // No key may approve or undo what cannot be seen.
+		}
 		if msg.Type == tea.KeyRunes && len(msg.Runes) > 1 && !msg.Paste {
 			// Keys that arrive in one read come as one message.
 			var cmds []tea.Cmd

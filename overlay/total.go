@@ -39,10 +39,9 @@ func (t *total) cover(tasks []Task, oneSession bool) (changed bool) {
 	return true
 }
 
-// loadTotal reads every task of the session, so it waits until the selected file has been read.
 func (b *Browser) loadTotal() tea.Cmd {
 	t := &b.history.total
-	if t.ids == nil || t.loaded || t.loading.busy() || b.files.loading.busy() || b.detail.loading.busy() {
+	if t.ids == nil || t.loaded || t.loading.busy() {
 		return nil
 	}
 	source, ids := b.options.History, t.ids

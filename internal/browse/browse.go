@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"task-delta/analysis"
 	"task-delta/internal/history"
 	"task-delta/internal/task"
 	"task-delta/overlay"
@@ -16,6 +17,8 @@ import (
 type Host struct {
 	// Tasks, if set, lists the tasks of one conversation, newest first, in place of the worktree's.
 	Tasks func(ctx context.Context) ([]history.Task, error)
+	// Analyst, if set, is asked in place of the model in the user's settings.
+	Analyst *analysis.Analyst
 	// Send hands on the message that a task's comments make.
 	Send func(taskID, message string) (overlay.Sent, error)
 	// Edit, if set, opens a file, given by its absolute path, in the user's editor.
@@ -24,14 +27,15 @@ type Host struct {
 
 // source implements the overlay's interfaces.
 type source struct {
-	worktree *task.Worktree
-	host     Host
+	worktree   *task.Worktree
+	host       Host
+	configured configured
 }
 
 // Options returns what [overlay.NewBrowser] needs to show a worktree.
 func Options(worktree *task.Worktree, host Host) overlay.Options {
 	s := &source{worktree: worktree, host: host}
-	options := overlay.Options{History: s, Undoer: s, Reviewer: s, OneSession: host.Tasks != nil}
+	options := overlay.Options{History: s, Analyst: s, Undoer: s, Reviewer: s, OneSession: host.Tasks != nil}
 	if host.Edit != nil {
 		options.Edit = s.edit
 	}

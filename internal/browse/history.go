@@ -16,13 +16,13 @@ import (
 	"task-delta/patch"
 )
 
-func (s *source) Tasks(ctx context.Context, session string) ([]overlay.Task, error) {
+func (s *source) Tasks(ctx context.Context, session string, limit int) ([]overlay.Task, error) {
 	var tasks []history.Task
 	var err error
 	if s.host.Tasks != nil {
 		tasks, err = s.host.Tasks(ctx)
 	} else {
-		tasks, err = s.worktree.Tasks(history.Query{Session: session, Limit: overlay.MaxTasks, Running: true})
+		tasks, err = s.worktree.Tasks(history.Query{Session: session, Limit: limit, Running: true})
 	}
 	rows := make([]overlay.Task, len(tasks))
 	for i, t := range tasks {
@@ -60,6 +60,10 @@ func (s *source) Detail(ctx context.Context, t overlay.Task) (overlay.Detail, er
 		}
 	}
 	return detail, cmp.Or(s.addReview(t.ID, &detail), err)
+}
+
+func (s *source) FirstFiles(_ context.Context, taskID string, most int) []patch.Change {
+	return s.worktree.FirstFiles(taskID, most)
 }
 
 func (s *source) changes(ctx context.Context, t overlay.Task) (history.Detail, error) {
