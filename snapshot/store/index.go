@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -13,7 +12,6 @@ import (
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
-	"github.com/go-git/go-git/v5/plumbing/format/index"
 )
 
 // Index is the user's own index.
@@ -50,7 +48,8 @@ func (r *Repository) ReadIndex(ctx context.Context) (*Index, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading Git's index: %w", err)
 	}
-	result, ok := r.decodeIndex()
+	content, _ := os.ReadFile(r.IndexFile())
+	result, ok := decodeIndex(content, r.IDSize())
 	if !ok {
 		if result, err = r.listIndex(ctx); err != nil {
 			return nil, fmt.Errorf("reading Git's index: %w", err)
@@ -68,60 +67,18 @@ func (r *Repository) ReadIndex(ctx context.Context) (*Index, error) {
 
 // add keeps "our" side of a conflict, which is the one that Git consults.
 func (x *Index) add(entry IndexEntry, stage int) {
+	const ours = 2
 	if stage != 0 {
 		entry.Ctime = 0
 	}
 	if last := len(x.Entries) - 1; last < 0 || x.Entries[last].Path != entry.Path {
 		x.Entries = append(x.Entries, entry)
-	} else if stage == int(index.OurMode) {
+	} else if stage == ours {
 		x.Entries[last] = entry
 	}
 }
 
-// decodeIndex reads the index with go-git, which knows neither SHA-256 nor split and sparse indexes.
-func (r *Repository) decodeIndex() (*Index, bool) {
-	if r.SHA256 {
-		return nil, false
-	}
-	content, err := os.ReadFile(r.IndexFile())
-	if err != nil {
-		return nil, false
-	}
-	var decoded index.Index
-	err = index.NewDecoder(bytes.NewReader(content)).Decode(&decoded)
-	unsummed := errors.Is(err, index.ErrInvalidChecksum) && bytes.HasSuffix(content, make([]byte, r.IDSize()))
-	if err != nil && !unsummed {
-		return nil, false
-	}
-	result := &Index{Entries: make([]IndexEntry, 0, len(decoded.Entries)), Trees: map[ID]bool{}}
-	for _, entry := range decoded.Entries {
-		tracked := IndexEntry{
-			Path: entry.Name, Mode: entry.Mode, SkipWorktree: entry.SkipWorktree,
-			Size: entry.Size, Inode: entry.Inode,
-		}
-		if !entry.IntentToAdd {
-			tracked.ID = IDFromBytes(entry.Hash[:])
-			tracked.Mtime, tracked.Ctime = nanoseconds(entry.ModifiedAt), nanoseconds(entry.CreatedAt)
-		}
-		result.add(tracked, int(entry.Stage))
-	}
-	if decoded.Cache == nil {
-		return result, true
-	}
-	for _, tree := range decoded.Cache.Entries {
-		result.Trees[IDFromBytes(tree.Hash[:])] = true
-	}
-	return result, true
-}
-
-func nanoseconds(moment time.Time) int64 {
-	if moment.IsZero() {
-		return 0
-	}
-	return moment.UnixNano()
-}
-
-// listIndex has Git read the index.
+// listIndex has Git read an index that is split, sparse or of a later version.
 func (r *Repository) listIndex(ctx context.Context) (*Index, error) {
 	output, err := r.git().run(ctx, "ls-files", "--stage", "-t", "--debug", "-z")
 	if err != nil {

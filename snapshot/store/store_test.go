@@ -88,29 +88,42 @@ func TestGitReadsWhatIsWritten(t *testing.T) {
 	repo.Git("fsck", "--strict")
 }
 
-func TestBothReadersOfTheIndexAgree(t *testing.T) {
-	repo := gittest.Build(t, "small")
-	repo.Sh(`git checkout -qb other; echo other >README.md; git commit -qam other; git checkout -q main; echo main >README.md; git commit -qam main
-		git merge -q other || true; touch later "$(printf 'odd\n\377')"; git add -N later; git add odd*; git update-index --skip-worktree src/main.go`)
-	r := opened(t, repo)
-	for _, version := range []string{"3", "4"} {
-		repo.Git("update-index", "--index-version", version)
-		decoded, ok := r.decodeIndex()
-		listed, err := r.listIndex(t.Context())
-		if !ok || err != nil {
-			t.Fatal(ok, err)
-		}
-		for _, index := range []*Index{decoded, listed} {
-			for i := range index.Entries {
-				if entry := &index.Entries[i]; entry.Ctime == 0 {
-					entry.Mtime = 0 // it vouches for nothing
-				}
+func TestTheIndexDecodesAsGitListsIt(t *testing.T) {
+	for _, format := range []string{"sha1", "sha256"} {
+		repo := gittest.Build(t, "small", "--object-format="+format)
+		repo.Sh(`git checkout -qb other; echo other >README.md; git commit -qam other; git checkout -q main; echo main >README.md; git commit -qam main
+			git merge -q other || true; touch later "$(printf 'odd\n\377')"; git add -N later; git add odd*; git update-index --skip-worktree src/main.go`)
+		repo.Git("update-index", "--add", "--cacheinfo", "100755,"+repo.Git("rev-parse", "HEAD:README.md")+","+strings.Repeat("long/", 900)+"name")
+		r := opened(t, repo)
+		for _, version := range []string{"3", "4"} {
+			repo.Git("update-index", "--index-version", version)
+			decoded, ok := decodeIndex([]byte(repo.Read(".git/index")), r.IDSize())
+			listed, err := r.listIndex(t.Context())
+			if !ok || err != nil {
+				t.Fatal(ok, err)
+			}
+			if diff := cmp.Diff(listed.Entries, decoded.Entries, cmp.AllowUnexported(ID{})); diff != "" || len(listed.Entries) != 8 {
+				t.Errorf("%s, version %s, %d entries: %s", format, version, len(listed.Entries), diff)
+			}
+			if docs, _ := ParseID(repo.Git("rev-parse", "HEAD:docs")); len(decoded.Trees) != 1 || !decoded.Trees[docs] {
+				t.Errorf("%s, version %s: the trees are %v", format, version, decoded.Trees)
 			}
 		}
-		if diff := cmp.Diff(listed.Entries, decoded.Entries, cmp.AllowUnexported(ID{})); diff != "" || len(listed.Entries) != 7 {
-			t.Errorf("version %s, %d entries: %s", version, len(listed.Entries), diff)
-		}
 	}
+}
+
+func FuzzDecodeIndex(f *testing.F) {
+	repo := gittest.Build(f, "small")
+	for _, version := range []string{"2", "4"} {
+		repo.Git("update-index", "--index-version", version)
+		f.Add([]byte(repo.Read(".git/index")))
+	}
+	f.Fuzz(func(t *testing.T, content []byte) {
+		index, ok := decodeIndex(content, 20)
+		if ok && !slices.IsSortedFunc(index.Entries, func(a, b IndexEntry) int { return strings.Compare(a.Path, b.Path) }) {
+			t.Errorf("the entries are out of order: %v", index.Entries)
+		}
+	})
 }
 
 func FuzzParseTree(f *testing.F) {
