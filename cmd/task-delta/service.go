@@ -63,7 +63,7 @@ TASK_DELTA_SERVICE=off turns it off.`,
 		return worktree.ServiceStatus(ctx).String(), nil
 	})
 	add("run", "Be the service, in the foreground", func(ctx context.Context, worktree *task.Worktree) (string, error) {
-		debug.SetGCPercent(50) // it stays, so its memory counts for more than its start
+		debug.SetGCPercent(25) // it stays, so its memory counts for more than its start
 		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 		defer stop()
 		return "stopped", worktree.Serve(ctx)
