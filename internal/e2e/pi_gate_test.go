@@ -91,6 +91,12 @@ func TestPiGateScopePlanAndSiblings(t *testing.T) {
 	p.decide("a", "│ b.txt", "[edit]", "nested")
 	p.Wait(answer)
 	p.files("notes.log", "unseen\n", "a.txt", "zero\nsecond\nthree\n", "b.txt", "nested\n")
+	p.finish(answer, "3 files changed +4 -3 · 1 unreviewed")
+	p.Press("F6")
+	p.Wait("[ DIFF ]", "a.txt")
+	p.Press("p")
+	p.Wait("later.txt")
+	p.closeOverlay("F6")
 
 	p.WriteHome(gateConfig, `{"reviewScope": {"excludePatterns": ["*.log", "[a"]}}`)
 	p.Model.Script(Use(piScript(`for (const path of ["x.log", "y.log"]) await tools.write({path, content: "\0"}).catch(() => {}); await tools.bash({command: "touch z"})`)))
@@ -123,6 +129,26 @@ func TestPiGateNeverApprovesByAccident(t *testing.T) {
 	p.Model.Script(Use(PiWrite("mismatch.txt", "x\n")))
 	p.has(p.Try("pi", "--mode", "json", "write").Stdout, "Nothing was written")
 	p.files("print.txt", "", "killed.txt", "", "mismatch.txt", "")
+}
+
+func TestPiGateOverAnOpenOverlay(t *testing.T) {
+	p := newPiTest(t)
+	p.WriteHome(gateConfig, `{"plan": {"enabled": false}}`)
+	p.open()
+	hold := make(chan struct{})
+	answer := p.ask(Reply{Text: "about to", Hold: hold, Calls: []Call{PiWrite("c.txt", "c\n"), PiWrite("d.txt", "d\n")}})
+	p.Wait("about to")
+	p.Press("F6")
+	p.Wait("[ DIFF ]")
+	close(hold)
+	p.decide("a", "│ c.txt")
+	p.decide("e", "│ d.txt")
+	p.Wait("Edit the proposal for d.txt")
+	p.Submit(" by hand")
+	p.decide("a", "your version")
+	p.finish(answer, "2 files changed +2 -0")
+	p.files("c.txt", "c\n", "d.txt", "d by hand\n")
+	p.lacks(p.lastRequest(), "set_change_plan")
 }
 
 func TestPiGateBesideAnotherWrite(t *testing.T) {

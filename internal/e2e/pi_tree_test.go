@@ -42,10 +42,7 @@ func TestPiTreeMovesFiles(t *testing.T) {
 	p.files("a.txt", "1\ntwo\nthree\n")
 
 	p.task("1 file changed +1 -0", Use(PiWrite("other.txt", "o\n")))
-	p.Press("F6")
-	p.lacks(p.Wait("[ DIFF ]", "prompt 1", "prompt 3"), "prompt 2")
-	p.Press("Escape")
-	p.WaitGone("[ DIFF ]")
+	p.listed("3", "1")
 
 	p.Write("a.txt", "1\ntwo\nmine\n")
 	p.moveTo("answer 2", "other.txt", "a.txt.undo-conflict-")
@@ -111,4 +108,9 @@ func TestPiUndoAndRedoCommands(t *testing.T) {
 	if requests := len(p.Model.Requests()); requests != 4 {
 		t.Errorf("the model had %d requests", requests)
 	}
+
+	p.task("1 file changed +2 -0", Use(PiWrite("y", "1\n2\n")))
+	p.moveTo("prompt 1", "2 files changed +0 -3")
+	p.moveTo("answer 3", "2 files changed +3 -0")
+	p.files("x", "1\n", "b.txt", "bee\n", "y", "1\n2\n")
 }

@@ -3,9 +3,11 @@ package pi
 import (
 	"context"
 
+	"task-delta/analysis"
 	"task-delta/internal/browse"
 	"task-delta/internal/history"
 	"task-delta/overlay"
+	"task-delta/settings"
 )
 
 // browse opens the overlay on the tasks of the active branch.
@@ -18,8 +20,10 @@ func (s *session) browse(ctx context.Context, _ command) (any, error) {
 		return nil, nil // F6 came again before Pi had given the overlay the keys.
 	}
 	defer s.browsing.Store(false)
+	limits, _ := settings.Load() // The session's start reported any mistake.
 	return nil, s.show(ctx, overlay.NewBrowser(browse.Options(worktree, browse.Host{
-		Tasks: func(ctx context.Context) ([]history.Task, error) { return s.branchTasks(ctx, overlay.MaxTasks) },
+		Analyst: analysis.New(provider{s}, limits),
+		Tasks:   func(ctx context.Context) ([]history.Task, error) { return s.branchTasks(ctx, overlay.MaxTasks) },
 		Send: func(_, message string) (overlay.Sent, error) {
 			s.pi.tell("compose", message)
 			return overlay.Sent{Close: true}, nil

@@ -182,6 +182,7 @@ func (r *proposalReview) edit(ctx context.Context, before content, result rehear
 		span = proposal.Patch.Hunks
 	}
 	draft := review.NewDraft(result.Content, span)
+	r.session.eachScreen((*overlay.Headless).Close) // An open F6 view would hide the editor.
 	var answer *string
 	err := r.session.pi.ask(ctx, "editor", object{"title": "Edit the proposal for " + text.Sanitize(proposal.Path), "text": draft.Text()}, &answer)
 	if err != nil || answer == nil {

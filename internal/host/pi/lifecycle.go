@@ -10,6 +10,7 @@ import (
 	"task-delta/internal/report"
 	"task-delta/internal/review"
 	"task-delta/internal/task"
+	"task-delta/overlay"
 	"task-delta/settings"
 	"task-delta/snapshot/store"
 )
@@ -192,7 +193,7 @@ func (s *session) summarize(worktree *task.Worktree, settled task.Settled, state
 		}
 	}
 	s.appendEntry(summaryEntry, summary{entryVersion, settled.Task.ID, line + " (F6 for details)"})
-	s.refreshScreens()
+	s.eachScreen((*overlay.Headless).Refresh)
 	return err
 }
 

@@ -18,14 +18,11 @@ const followPi = "current"
 
 // model is one of Pi's models.
 type model struct {
-	Provider string `json:"provider"`
-	ID       string `json:"id"`
-
-	Window  int               `json:"window,omitempty"`
-	Efforts []settings.Effort `json:"efforts,omitempty"`
+	// Name is "provider/id".
+	Name    string
+	Window  int
+	Efforts []settings.Effort
 }
-
-func (m model) name() string { return m.Provider + "/" + m.ID }
 
 // catalogue is what Pi uses now, and the models for which it has credentials.
 type catalogue struct {
@@ -38,7 +35,7 @@ func (c catalogue) find(name string) (model, bool) {
 	if name == followPi && c.Current != nil {
 		return *c.Current, true
 	}
-	if at := slices.IndexFunc(c.Available, func(m model) bool { return m.name() == name }); at >= 0 {
+	if at := slices.IndexFunc(c.Available, func(m model) bool { return m.Name == name }); at >= 0 {
 		return c.Available[at], true
 	}
 	return model{}, false
@@ -65,12 +62,12 @@ func loadPreferences(agentDir string) (preferences, error) {
 	loaded := preferences{model: followPi, effort: followPi, file: file}
 	switch value := stored.Model.(type) {
 	case nil:
-	case map[string]any:
-		loaded.model = fmt.Sprint(value["provider"], "/", value["id"])
 	case string:
 		if name := strings.TrimSpace(value); name != "" && !strings.EqualFold(name, followPi) {
 			loaded.model = name
 		}
+	case map[string]any: // as Pi's own files name a model
+		loaded.model = fmt.Sprint(value["provider"], "/", value["id"])
 	default:
 		return preferences{}, file.ErrorAt("/model", errors.New(`model must be "current" or "provider/id"`))
 	}
@@ -125,7 +122,7 @@ func (s *session) chooseModel(ctx context.Context, _ command) (any, error) {
 		},
 	}
 	for _, available := range offered.Available {
-		form.Models = append(form.Models, overlay.Choice{Value: available.name()})
+		form.Models = append(form.Models, overlay.Choice{Value: available.Name})
 	}
 	for _, effort := range settings.Efforts() {
 		form.Efforts = append(form.Efforts, overlay.Choice{Value: string(effort)})

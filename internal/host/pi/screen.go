@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"strings"
+	"unicode"
 
 	"task-delta/overlay"
 	"task-delta/overlay/theme"
@@ -16,6 +18,17 @@ type screenEvent struct {
 	Key, Text     string
 	Width, Height int
 	Theme         theme.Theme
+}
+
+// typed returns a key's text without the marks around a paste. A key that prints nothing has none.
+func (e screenEvent) typed() string {
+	if pasted, ok := strings.CutPrefix(e.Text, "\x1b[200~"); ok {
+		return strings.TrimSuffix(pasted, "\x1b[201~")
+	}
+	if strings.ContainsFunc(e.Text, unicode.IsControl) {
+		return ""
+	}
+	return e.Text
 }
 
 // show puts a screen in a Pi overlay, and returns when it has closed.
@@ -35,7 +48,11 @@ func (s *session) show(ctx context.Context, screen overlay.Screen) error {
 		defer closeScreen()
 		finished <- s.drive(ctx, screen, events, paint)
 	}()
-	err := s.pi.follow(ctx, "show", object{"screen": id}, nil, func(raw json.RawMessage) {
+	params := object{"screen": id}
+	if _, isGate := screen.(*overlay.Gate); isGate {
+		params["awaited"] = "Review a change" // Pi tells the terminal that it waits for the user.
+	}
+	err := s.pi.follow(ctx, "show", params, nil, func(raw json.RawMessage) {
 		var event screenEvent
 		if json.Unmarshal(raw, &event) != nil {
 			return
@@ -71,7 +88,7 @@ func (s *session) drive(ctx context.Context, screen overlay.Screen, events <-cha
 				return
 			case event := <-events:
 				if event.Width == 0 {
-					running.Key(event.Key, event.Text)
+					running.Key(event.Key, event.typed())
 					continue
 				}
 				running.SetTheme(event.Theme)
@@ -82,8 +99,8 @@ func (s *session) drive(ctx context.Context, screen overlay.Screen, events <-cha
 	return running.Wait()
 }
 
-func (s *session) refreshScreens() {
+func (s *session) eachScreen(do func(*overlay.Headless)) {
 	for running := range s.screens.Range {
-		running.(*overlay.Headless).Refresh()
+		do(running.(*overlay.Headless))
 	}
 }

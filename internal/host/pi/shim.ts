@@ -102,6 +102,10 @@ function describe(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+function nameOf(model: Model): string {
+  return `${model.provider}/${model.id}`;
+}
+
 function palette(theme: sdk.Theme): Record<string, string> {
   const colours: Record<string, sdk.ThemeColor> = {
     text: "text", muted: "muted", border: "border", focus: "mdHeading", accent: "accent", warning: "warning",
@@ -207,7 +211,7 @@ export default function taskDelta(pi: sdk.ExtensionAPI): void {
     };
   }
 
-  const show: Service = ({ screen }: { screen: number }, signal, progress) =>
+  const show: Service = ({ screen, awaited }: { screen: number; awaited?: string }, signal, progress) =>
     ctx.ui.custom<void>((host, theme, _keys, done) => {
       let [lines, sent]: [string[], string] = [[], ""];
       screens.set(screen, (frame) => ((lines = frame), host.requestRender()));
@@ -225,15 +229,23 @@ export default function taskDelta(pi: sdk.ExtensionAPI): void {
           const key = tui.parseKey(data) ?? (["home", "end"] as const).find((name) => tui.matchesKey(data, name));
           if (key !== "f6" || !tui.isKeyRepeat(data)) progress({ key, text: tui.decodePrintableKey(data) ?? data });
         },
+        handleMouse({ wheelDelta }) {
+          if (wheelDelta) progress({ key: wheelDelta < 0 ? "wheelUp" : "wheelDown" });
+          return wheelDelta ? { handled: true } : undefined;
+        },
       };
-    }, { overlay: true, overlayOptions: { width: "100%", maxHeight: "90%" } });
+    }, { overlay: true, overlayOptions: { width: "100%", maxHeight: "90%" }, blocked: awaited ? { kind: "permission", message: awaited } : undefined });
 
-  type Prompt = { provider: string; id: string; system: string; user: string; maxTokens: number; reasoning?: ai.ThinkingLevel };
-  const stream: Service = async ({ provider, id, system, user, maxTokens, reasoning }: Prompt, signal, progress) => {
+  type Prompt = { name: string; system: string; user: string; maxTokens: number; reasoning?: ai.ThinkingLevel };
+  const stream: Service = async ({ name, system, user, maxTokens, reasoning }: Prompt, signal, progress) => {
+    const model = [ctx.model as Model | undefined, ...ctx.modelRegistry.getAvailable()].find((model) => model && nameOf(model) === name);
+    if (!model) throw new Error(`the model ${name} is no longer available`);
     const messages = [{ role: "user" as const, content: user, timestamp: Date.now() }];
-    const model = (ctx.modelRegistry.find(provider, id) ?? ctx.model) as Model;
-    const events = ctx.modelRegistry.streamSimple(model, { systemPrompt: system, messages }, { maxTokens, reasoning, signal });
-    for await (const event of events) if (event.type === "text_delta") progress(event.delta);
+    const options = { maxTokens: Math.min(maxTokens, model.maxTokens), reasoning, signal };
+    const events = ctx.modelRegistry.streamSimple(model, { systemPrompt: system, messages }, options);
+    for await (const event of events) {
+      if (event.type === "text_delta" || event.type === "thinking_delta") progress({ text: event.delta, thinking: event.type === "thinking_delta" });
+    }
     return events.result();
   };
 
@@ -258,7 +270,7 @@ export default function taskDelta(pi: sdk.ExtensionAPI): void {
     entries: () => ctx.sessionManager.getEntries().map(outline),
     branch: () => ctx.sessionManager.getBranch().map(outline).filter((entry) => entry.type),
     models() {
-      const facts = (model: Model) => ({ provider: model.provider, id: model.id, window: model.contextWindow, efforts: ai.getSupportedThinkingLevels(model) });
+      const facts = (model: Model) => ({ name: nameOf(model), window: model.contextWindow, efforts: ai.getSupportedThinkingLevels(model) });
       return { current: ctx.model && facts(ctx.model as Model), effort: pi.getThinkingLevel(), available: ctx.modelRegistry.getAvailable().map(facts) };
     },
     // Done this late, it cannot clash with an extension that brings its own edit or write.
