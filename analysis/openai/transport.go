@@ -62,6 +62,9 @@ func (e *events) Read(into []byte) (int, error) {
 		if holdsError(data) {
 			return 0, readRefusal(data)
 		}
+		if rest, ok := bytes.CutPrefix(data, []byte(`{"error"`)); ok {
+			data = append([]byte(`{ "error"`), rest...) // go-openai would fail even on "error": null.
+		}
 		e.pending, e.started = slices.Concat([]byte("data: "), data, []byte("\n")), true
 	}
 	n := copy(into, e.pending)

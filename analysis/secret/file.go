@@ -23,15 +23,15 @@ func File(filePath string) bool {
 	}
 	within := func(part string) bool { return strings.Contains(lower, part) }
 	return slices.ContainsFunc([]string{
-		".env", ".env[._-]*", "*.env", ".envrc", ".envrc.*", ".flaskenv", ".dev.vars", ".dev.vars.*",
+		".env", ".env.*", ".env_*", ".env-*", "*.env", ".envrc", ".envrc.*", ".flaskenv", ".dev.vars", ".dev.vars.*",
 		"[._]netrc", ".npmrc", ".pypirc", ".pgpass", ".my.cnf", "*htpasswd", ".git-credentials", ".dockercfg", ".s3cfg", ".boto", ".vault-token",
-		".vault[_-]pass*", "id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*", "ssh_host_*_key", "kubeconfig", "*.kubeconfig", "auth.json", "token.json",
+		".vault?pass*", "id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*", "ssh_host_*_key", "kubeconfig", "*.kubeconfig", "auth.json", "token.json",
 		"*.pem", "*.key", "*.p8", "*.p12", "*.pfx", "*.ppk", "*.jks", "*.keystore", "*.keytab", "*.kdbx", "*.ovpn",
 		"*.tfvars", "*.tfvars.json", "*.tfstate",
 	}, matches) ||
 		slices.ContainsFunc([]string{"/.ssh/", "/.aws/", "/.gnupg/", "/.kube/config", "/.docker/config.json"}, within) ||
 		holdsData(name) && (slices.ContainsFunc([]string{"/secrets/", "/.secrets/"}, within) ||
-			slices.ContainsFunc([]string{"*secret*", "*credential*", "*password*", "*service[_-]account*.json", "*serviceaccount*.json", "*.env.*"}, matches))
+			slices.ContainsFunc([]string{"*secret*", "*credential*", "*password*", "*service*account*.json", "*.env.*"}, matches))
 }
 
 // holdsData reports whether a file holds settings or plain text, where a bare word is a value and not a variable.

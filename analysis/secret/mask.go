@@ -14,6 +14,8 @@ type Masker struct {
 	known []string
 	// bare says that values need no quotes here.
 	bare bool
+	// prose says that more may follow a value on its line.
+	prose bool
 	// inKey is set inside a private key's armour.
 	inKey bool
 	// valueDue is set after a line that names a secret and leaves its value to the next.
@@ -28,7 +30,8 @@ func NewMasker(path string, known ...string) *Masker {
 	const shortest = 8
 	return &Masker{
 		known: slices.DeleteFunc(slices.Clone(known), func(secret string) bool { return len(secret) < shortest }),
-		bare:  path != "" && holdsData(path),
+		bare:  path == "" || holdsData(path),
+		prose: path == "",
 	}
 }
 

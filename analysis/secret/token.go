@@ -94,5 +94,10 @@ func looksRandom(word string) bool {
 			digits++
 		}
 	}
+	// Few names are this long, so less is asked. It is the width of a key's lines, less a margin.
+	const long = 56
+	if len(word) >= long {
+		return min(lower, upper)*10 >= len(word) && inWords*100 < 60*len(word)
+	}
 	return digits > 0 && min(lower, upper)*7 >= len(word) && inWords*100 < 45*len(word)
 }

@@ -103,8 +103,7 @@ func strengthOf(name string) strength {
 		}
 		switch {
 		case ends("secret", "password", "passwd", "passphrase", "apikey", "accesskey", "secretkey", "privatekey", "authtoken"),
-			word == "pwd" || word == "pass" && i > 0,
-			word == "token" && (i > 0 || name == "TOKEN"),
+			word == "pwd" || word == "token" || word == "pass" && i > 0,
 			word == "key" && i > 0 && slices.Contains([]string{"api", "access", "secret", "private", "signing", "encryption", "master", "license", "account", "app", "auth"}, words[i-1]):
 			result = strong
 		case ends("token", "credential", "credentials") || slices.Contains([]string{"key", "pass", "auth", "authorization", "signature", "sig", "salt", "dsn"}, word):
@@ -134,6 +133,10 @@ func splitName(name string) []string {
 // judge returns the secret part of a value that follows a name, if there is one.
 func (m *Masker) judge(strength strength, name, link, value, rest string) (span, bool) {
 	assigns := strings.ContainsAny(link, "=:") || strings.TrimSpace(link) == ">"
+	const shortestBareToken = 10
+	if name == "token" && len(value) < shortestBareToken && !m.bare {
+		strength = weak // In a parser, that is a piece of syntax.
+	}
 	if open := strings.IndexAny(value, "\"'`"); open >= 0 {
 		text := strings.TrimSuffix(value[open+1:], value[open:open+1])
 		sure := strength == strong && (assigns || !plainWord(text) && !strings.Contains(text, " "))
@@ -142,6 +145,10 @@ func (m *Masker) judge(strength strength, name, link, value, rest string) (span,
 	// In settings and in a shell's NAME=value, a bare word is the value itself.
 	literal := m.bare && assigns || link == "=" && (name == strings.ToUpper(name) || strings.HasPrefix(name, "--"))
 	if strength == strong && literal && !strings.HasSuffix(link, ">") {
+		if m.bare && !m.prose && strings.HasSuffix(link, " ") {
+			more, _, _ := strings.Cut(rest, " #")
+			value += strings.TrimRight(more, " ")
+		}
 		return span{0, len(value)}, !placeholder(value)
 	}
 	text := strings.TrimRight(value[:strings.IndexAny(value+"&", "&;<")], ".,)}")
