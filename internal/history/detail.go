@@ -2,6 +2,7 @@ package history
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -91,6 +92,9 @@ func (s *Store) Detail(id string) (Detail, error) {
 	content, err := os.ReadFile(s.DetailFile(id))
 	if err == nil {
 		err = json.Unmarshal(content, &stored)
+	}
+	if err == nil && len(stored.Files) == 0 {
+		err = errors.New("it lists no file")
 	}
 	if err != nil {
 		return Detail{}, fmt.Errorf("the record of task %s is %w (%w); other tasks are not affected", id, store.ErrDamaged, err)

@@ -125,6 +125,10 @@ func (s *Store) readJournal(path string) *Journal {
 	if err != nil || json.Unmarshal(line, &journal.Opening) != nil || !validID(journal.Task.ID) {
 		return nil
 	}
+	// Without its baseline, a task would seem to have made every file.
+	if tree := journal.Baseline.Tree; tree.IsZero() || tree != journal.Task.From {
+		return nil
+	}
 	journal.Active = info.ModTime()
 	return journal
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"io"
 	"os"
 
 	"task-delta/snapshot/store"
@@ -19,15 +20,21 @@ func appendLine(path string, value any) error {
 	if err != nil {
 		return writeError(err)
 	}
-	// A full disk or a crash can leave half a line, which must not swallow this one.
+	size, err := file.Seek(0, io.SeekEnd)
+	// A crash can leave half a line, which must not swallow this one.
 	last := []byte{'\n'}
-	if info, err := file.Stat(); err == nil && info.Size() > 0 {
-		_, _ = file.ReadAt(last, info.Size()-1)
+	if err == nil && size > 0 {
+		_, err = file.ReadAt(last, size-1)
 	}
 	if last[0] != '\n' {
 		line = append([]byte{'\n'}, line...)
 	}
-	_, err = file.Write(append(line, '\n'))
+	if err == nil {
+		// A line that is reported as failed must not be read, as it would be if only its end were missing.
+		if _, err = file.Write(append(line, '\n')); err != nil {
+			_ = os.Truncate(path, size)
+		}
+	}
 	return writeError(errors.Join(err, file.Close()))
 }
 

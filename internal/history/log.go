@@ -38,10 +38,21 @@ const (
 
 const taskKind = "task"
 
+// whole is false of a damaged record that is still JSON.
+func (r Record) whole() bool {
+	if r.Kind == taskKind && r.Task != nil {
+		return r.Version > 0 && validID(r.Task.ID) && !r.Task.Running()
+	}
+	return r.Version > 0 && r.Kind != taskKind && r.Task == nil
+}
+
 func (s *Store) logFile() string { return filepath.Join(s.dir, "log.jsonl") }
 
 // Append adds a record to the log.
 func (s *Store) Append(ctx context.Context, record Record) error {
+	if err := store.CheckFormat(s.dir); err != nil {
+		return err
+	}
 	unlock, err := acquire(ctx, filepath.Join(s.dir, "log.lock"))
 	if err != nil {
 		return err
@@ -58,6 +69,9 @@ func (s *Store) Records(visit func(Record) bool) error {
 
 // records parses only the lines that are wanted.
 func (s *Store) records(wanted func(line []byte) bool, visit func(Record) bool) error {
+	if err := store.CheckFormat(s.dir); err != nil {
+		return err
+	}
 	file, err := os.Open(s.logFile())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -77,7 +91,7 @@ func (s *Store) records(wanted func(line []byte) bool, visit func(Record) bool) 
 			newer = store.ErrNewerFormat
 			return false
 		}
-		return err != nil || record.Version == 0 || visit(record)
+		return err != nil || !record.whole() || visit(record)
 	})
 	return errors.Join(err, newer)
 }
@@ -129,7 +143,7 @@ func (s *Store) Tasks(query Query) ([]Task, error) {
 				undone[id] = extent
 			}
 		}
-		if record.Kind == taskKind && record.Task != nil && validID(record.Task.ID) && wanted(*record.Task) {
+		if record.Task != nil && wanted(*record.Task) {
 			if record.Task.ID == query.After {
 				return false
 			}

@@ -29,7 +29,7 @@ func (w *Worktree) headMoves(ctx context.Context, start store.ID, visits []store
 	original, own, foreign := map[string]store.ID{}, map[version]bool{}, map[string]store.ID{}
 	for _, visit := range visits {
 		changes, err := patch.Compare(ctx, w.repo, tree, visit.Tree)
-		if isLoss(err) {
+		if store.IsLoss(err) {
 			return true, nil, nil
 		}
 		if err != nil {

@@ -99,7 +99,7 @@ func (w *Worktree) workOutPlan(ctx context.Context, plan *Plan, request restore.
 }
 
 func explainLoss(err error) error {
-	if isLoss(err) {
+	if store.IsLoss(err) {
 		return fmt.Errorf("content that this needs is lost, so no file was changed: %w", err)
 	}
 	return err

@@ -9,6 +9,7 @@ import (
 	"task-delta/internal/history"
 	"task-delta/snapshot"
 	"task-delta/snapshot/restore"
+	"task-delta/snapshot/store"
 )
 
 // Pruning says which tasks lose their content. A running task never does.
@@ -42,7 +43,7 @@ type Pruned struct {
 // Prune removes the content, prompts and explanations of tasks, and whatever else nothing needs.
 // It only deletes, so it works on a full disk, and a kill at any point leaves every other task whole.
 func (w *Worktree) Prune(ctx context.Context, pruning Pruning) (Pruned, error) {
-	if err := w.repo.CheckFormat(); err != nil || !exists(w.repo.Dir) {
+	if err := store.CheckFormat(w.repo.Dir); err != nil || !exists(w.repo.Dir) {
 		return Pruned{}, err
 	}
 	if !pruning.DryRun {
@@ -127,4 +128,5 @@ func (w *Worktree) closeAbandoned(ctx context.Context) {
 		})
 	}
 	_, _ = w.recordEnded(ctx)
+	w.unpin(ctx)
 }

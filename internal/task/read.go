@@ -14,12 +14,7 @@ import (
 var ErrNoTasks = errors.New(`no task is recorded here yet; record one with "task-delta run -- COMMAND"`)
 
 // Tasks returns the tasks that a query selects, newest first.
-func (w *Worktree) Tasks(query history.Query) ([]history.Task, error) {
-	if err := w.repo.CheckFormat(); err != nil {
-		return nil, err
-	}
-	return w.history.Tasks(query)
-}
+func (w *Worktree) Tasks(query history.Query) ([]history.Task, error) { return w.history.Tasks(query) }
 
 // Revision changes whenever a task starts, takes a step, settles or is undone. It is cheap to poll.
 func (w *Worktree) Revision() string { return w.history.Revision() }

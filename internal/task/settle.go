@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"task-delta/internal/history"
+	"task-delta/snapshot/store"
 )
 
 // Ending says how a task ends.
@@ -95,6 +96,7 @@ func (w *Worktree) end(ctx context.Context, key string, ending Ending, claim fun
 func (w *Worktree) event(ctx context.Context) (history.Event, error) {
 	now := time.Now()
 	current, err := w.capture(ctx)
+	w.repo.Pin()
 	return history.Event{At: now, Snapshot: current}, err
 }
 
@@ -116,6 +118,9 @@ func (w *Worktree) close(ctx context.Context, journal *history.Journal, last his
 
 // recordEnded records, oldest first, the ended tasks for which no live process answers.
 func (w *Worktree) recordEnded(ctx context.Context) (recorded []Settled, failures error) {
+	if err := store.CheckFormat(w.repo.Dir); err != nil {
+		return nil, err
+	}
 	for _, journal := range slices.Backward(w.history.EndedJournals()) {
 		release, ok := w.history.Claim(journal.Task.ID)
 		if !ok {
@@ -151,8 +156,19 @@ func (w *Worktree) record(ctx context.Context, journal *history.Journal) (Settle
 	}
 	defer release()
 	settled, err := w.workOut(ctx, journal, nil)
-	if isLoss(err) {
-		return Settled{}, errors.Join(fmt.Errorf("task %s cannot be recorded, though your files are as it left them: %w", journal.Task.ID, err), journal.Remove(false))
+	if store.IsLoss(err) {
+		// What was lost may be in the repository too, or come back with a snapshot.
+		if _, err = w.capture(ctx); err == nil {
+			settled, err = w.workOut(ctx, journal, nil)
+		}
+	}
+	if store.IsLoss(err) {
+		lost := fmt.Errorf("task %s cannot be recorded, as a snapshot of it was lost from the store; your files are as it left them, and the next task starts afresh", journal.Task.ID)
+		return Settled{}, errors.Join(lost, w.history.AddMissed(ctx), journal.Remove(false))
+	}
+	if err == nil && settled.Task.Running() {
+		// The journal's last line is damaged, so the task ends at its last step.
+		settled.Task.Settled, settled.Task.Interrupted = journal.Active, true
 	}
 	changed := len(settled.Detail.Files) > 0
 	if err == nil && changed {
@@ -166,16 +182,23 @@ func (w *Worktree) record(ctx context.Context, journal *history.Journal) (Settle
 	if err != nil {
 		return Settled{}, err
 	}
-	w.unpinIfIdle(ctx)
+	w.unpin(ctx)
 	w.pruneIfDue()
 	return settled, nil
 }
 
-func (w *Worktree) unpinIfIdle(ctx context.Context) {
-	if unlock, err := w.history.Lock(ctx); err == nil {
-		defer unlock()
-		if len(w.history.RunningJournals())+len(w.history.EndedJournals()) == 0 {
-			w.repo.Unpin()
+// unpin lets go of the packs that only tasks that are over needed.
+func (w *Worktree) unpin(ctx context.Context) {
+	unlock, err := w.history.Lock(ctx)
+	if err != nil {
+		return
+	}
+	defer unlock()
+	if journals, _, err := w.history.Journals(); err == nil {
+		var running []string
+		for _, journal := range journals {
+			running = append(running, journal.Task.ID)
 		}
+		w.repo.Unpin(running)
 	}
 }

@@ -30,6 +30,16 @@ func (w *Worktree) Start(ctx context.Context, start Start) (Started, error) {
 	return w.start(ctx, start, history.NewID(), false)
 }
 
+// noteMissed keeps undo from taking an older task for one that is about to run unrecorded.
+func (w *Worktree) noteMissed(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	if exists(w.repo.Dir) {
+		_, _ = w.recordEnded(ctx) // they came first
+		_ = w.history.AddMissed(ctx)
+	}
+}
+
 // Started is a task whose baseline is taken.
 type Started struct {
 	history.Task
@@ -70,6 +80,9 @@ func (w *Worktree) start(ctx context.Context, start Start, id string, claimed bo
 		_, err = w.history.Open(keyOf(opening), opening)
 		return err
 	})
+	if err != nil {
+		w.noteMissed(ctx)
+	}
 	return Started{opening.Task, w}, err
 }
 

@@ -95,10 +95,10 @@ func (w *Worktree) count(ctx context.Context, lists [][]patch.Change) error {
 		}
 	}
 	err := patch.Count(ctx, w.repo, distinct)
-	if isLoss(err) {
+	if store.IsLoss(err) {
 		// One lost object must not cost the whole task its record.
 		for i := range distinct {
-			if err = patch.Count(ctx, w.repo, distinct[i:i+1]); isLoss(err) {
+			if err = patch.Count(ctx, w.repo, distinct[i:i+1]); store.IsLoss(err) {
 				distinct[i].Approximate, err = true, nil
 			}
 			if err != nil {
@@ -114,10 +114,6 @@ func (w *Worktree) count(ctx context.Context, lists [][]patch.Change) error {
 		}
 	}
 	return err
-}
-
-func isLoss(err error) bool {
-	return errors.Is(err, store.ErrMissing) || errors.Is(err, store.ErrDamaged)
 }
 
 // Blobs returns every blob that showing or undoing a task needs.
@@ -142,11 +138,11 @@ func Blobs(detail history.Detail) []store.ID {
 func (w *Worktree) keep(ctx context.Context, detail history.Detail) error {
 	blobs := Blobs(detail)
 	err := w.repo.Keep(ctx, blobs)
-	if !isLoss(err) {
+	if !store.IsLoss(err) {
 		return err
 	}
 	for i := range blobs {
-		if err := w.repo.Keep(ctx, blobs[i:i+1]); err != nil && !isLoss(err) {
+		if err := w.repo.Keep(ctx, blobs[i:i+1]); err != nil && !store.IsLoss(err) {
 			return err
 		}
 	}

@@ -20,6 +20,8 @@ type Config struct {
 	IgnoreFiles, AttributeFiles []string
 	// AttributesElsewhere is set when attributes come from a tree, not from files.
 	AttributesElsewhere bool
+	// LFSObjects is where Git LFS keeps its files, if it is used.
+	LFSObjects string
 	// Conversion changes whenever a setting for line endings or filters does.
 	Conversion uint32
 }
@@ -84,6 +86,7 @@ func (r *Repository) readConfig(ctx context.Context) (config Config, sources []s
 		AttributeFiles: append(systemFiles("gitattributes"),
 			file("core.attributesfile", "attributes"), filepath.Join(r.CommonDir, "info", "attributes")),
 		AttributesElsewhere: values["attr.tree"] != "" || os.Getenv("GIT_ATTR_SOURCE") != "",
+		LFSObjects:          filepath.Join(absolute(r.CommonDir, cmp.Or(values["lfs.storage"], "lfs")), "objects"),
 		Conversion:          conversion.Sum32(),
 	}
 	return config, sources, err

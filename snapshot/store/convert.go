@@ -2,10 +2,13 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
 )
 
 // Convert has Git add files with their line-ending conversion and clean filters, and returns the
@@ -28,6 +31,7 @@ func (r *Repository) Convert(ctx context.Context, paths []string, tracked []Inde
 		"core.safecrlf=false", // the raw bytes are kept, so no conversion loses anything
 		"core.bigFileThreshold=1024g", "core.fsync=none", "core.ignoreStat=false",
 		"core.splitIndex=false", "core.sparseCheckout=false", "core.untrackedCache=false", "index.sparse=false",
+		"lfs.storage=" + filepath.Join(scratch, "lfs"), // or every version of a file would stay in the repository
 	}
 	for _, entry := range tracked {
 		git.stdin = fmt.Appendf(git.stdin, "%o %s\t%s\x00", uint32(entry.Mode), entry.ID, entry.Path)
@@ -38,10 +42,11 @@ func (r *Repository) Convert(ctx context.Context, paths []string, tracked []Inde
 		}
 	}
 	git.stdin = []byte(strings.Join(paths, "\x00") + "\x00")
-	if _, err := git.run(ctx, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil {
+	git.waitDelay = time.Second // a filter can outlive Git, and keep its pipes open
+	if _, err := git.run(ctx, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		return nil, err
 	}
-	git.stdin = nil
+	git.stdin, git.waitDelay = nil, 0
 	output, err := git.run(ctx, "ls-files", "--stage", "-t", "-z")
 	if err != nil {
 		return nil, err
@@ -54,7 +59,8 @@ func (r *Repository) Convert(ctx context.Context, paths []string, tracked []Inde
 	blobs := make(map[string]ID, len(added.Entries))
 	for _, entry := range added.Entries {
 		blobs[entry.Path] = entry.ID
-		if hasLoose(scratch, entry.ID) {
+		if info, err := os.Lstat(loosePath(scratch, entry.ID)); err == nil {
+			r.grew(entry.ID, info.Size())
 			if err := copyLoose(scratch, r.privateObjects(), entry.ID, FolderPerm); err != nil {
 				return nil, err
 			}

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"time"
 )
 
 // ErrNoGit says that Git is not installed.
@@ -48,6 +49,8 @@ type invocation struct {
 	config []string
 	env    []string
 	stdin  []byte
+	// waitDelay is as in [exec.Cmd].
+	waitDelay time.Duration
 }
 
 func (i invocation) command(ctx context.Context, args ...string) *exec.Cmd {
@@ -57,7 +60,7 @@ func (i invocation) command(ctx context.Context, args ...string) *exec.Cmd {
 		options = append(options, "-c", setting)
 	}
 	command := exec.CommandContext(ctx, "git", append(options, args...)...)
-	command.Dir = i.dir
+	command.Dir, command.WaitDelay = i.dir, i.waitDelay
 	command.Env = slices.Concat(slices.DeleteFunc(os.Environ(), pointsAtRepository), i.env, []string{
 		"GIT_OPTIONAL_LOCKS=0",
 		"LANGUAGE=en", // some messages are matched

@@ -3,11 +3,11 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 )
 
 // Keep makes sure that the private store has its own copy of each blob, out of reach of "git gc".
@@ -18,8 +18,11 @@ func (r *Repository) Keep(ctx context.Context, blobs []ID) error {
 			borrowed = append(borrowed, id)
 		}
 	}
-	return r.ReadBlobs(ctx, borrowed, func(_ int, size int64, content io.Reader) error {
-		_, err := r.WriteStream(content, size)
+	return r.ReadBlobs(ctx, borrowed, func(i int, size int64, content io.Reader) error {
+		id, err := r.WriteStream(content, size)
+		if err == nil && id != borrowed[i] {
+			return fmt.Errorf(`the repository's object %s is %w or replaced; see "git fsck" and "git replace"`, borrowed[i], ErrDamaged)
+		}
 		return err
 	})
 }
@@ -80,25 +83,3 @@ func copyLoose(from, to string, id ID, folderPerm fs.FileMode) error {
 		return err
 	})
 }
-
-// Pin hard-links the repository's packs into the private store, so that a baseline outlives
-// even a rewrite of history. Where links cannot be made, the reflog is what protects it.
-func (r *Repository) Pin() {
-	from, to := filepath.Join(r.sharedObjects(), "pack"), filepath.Join(r.pinnedObjects(), "pack")
-	files, _ := os.ReadDir(from)
-	if len(files) == 0 || os.MkdirAll(to, FolderPerm) != nil {
-		return
-	}
-	for _, file := range files {
-		if pack, ok := strings.CutSuffix(file.Name(), ".idx"); ok {
-			for _, name := range []string{pack + ".pack", file.Name()} {
-				_ = os.Link(filepath.Join(from, name), filepath.Join(to, name))
-			}
-		}
-	}
-}
-
-// Unpin lets go of the packs, once no task is running.
-func (r *Repository) Unpin() { _ = os.RemoveAll(r.pinnedObjects()) }
-
-func (r *Repository) pinnedObjects() string { return filepath.Join(r.Dir, "pinned") }

@@ -30,21 +30,21 @@ const Format = 1
 // ErrNewerFormat says that a later release wrote the store.
 var ErrNewerFormat = errors.New("this worktree's history was written by a newer task-delta; upgrade to read it")
 
-// CheckFormat refuses a store that this release might misread.
-func (r *Repository) CheckFormat() error {
-	content, _ := os.ReadFile(r.formatFile())
+// CheckFormat refuses a private folder that this release might misread.
+func CheckFormat(dir string) error {
+	content, _ := os.ReadFile(formatFile(dir))
 	if version, _ := strconv.Atoi(strings.TrimSpace(string(content))); version > Format {
 		return ErrNewerFormat
 	}
 	return nil
 }
 
-func (r *Repository) formatFile() string { return filepath.Join(r.Dir, "format") }
+func formatFile(dir string) string { return filepath.Join(dir, "format") }
 
 // Prepare makes the private store if it is missing, and returns its epoch. While the epoch stays
 // the same, no object that was written has been removed.
 func (r *Repository) Prepare() (epoch string, err error) {
-	if err := r.CheckFormat(); err != nil {
+	if err := CheckFormat(r.Dir); err != nil {
 		return "", err
 	}
 	content, err := os.ReadFile(r.EpochFile())
@@ -53,7 +53,7 @@ func (r *Repository) Prepare() (epoch string, err error) {
 	}
 	epoch = rand.Text()
 	if err = os.MkdirAll(r.privateObjects(), FolderPerm); err == nil {
-		err = errors.Join(ReplaceFile(r.formatFile(), fmt.Appendln(nil, Format)), ReplaceFile(r.EpochFile(), []byte(epoch)))
+		err = errors.Join(ReplaceFile(formatFile(r.Dir), fmt.Appendln(nil, Format)), ReplaceFile(r.EpochFile(), []byte(epoch)))
 	}
 	if err != nil {
 		return "", writeError(err)

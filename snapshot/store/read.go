@@ -111,7 +111,7 @@ func (r *Repository) openPrivate(id ID, want plumbing.ObjectType) (io.ReadCloser
 	content := &checkedReader{content: object, fail: func() error { return r.discard(id) }}
 	opened := readCloser{content, func() error { return errors.Join(object.Close(), file.Close()) }}
 	kind, size, err := object.Header()
-	if content.left = size; err == nil && kind == want && size >= 0 {
+	if content.left = size; err == nil && (kind == want || want == plumbing.AnyObject) && size >= 0 {
 		return opened, size, nil
 	}
 	_ = opened.Close()
@@ -119,14 +119,6 @@ func (r *Repository) openPrivate(id ID, want plumbing.ObjectType) (io.ReadCloser
 		return nil, 0, fmt.Errorf("object %s is a %s, not a %s", id, kind, want)
 	}
 	return nil, 0, r.discard(id)
-}
-
-// discard removes a damaged object, so that the next snapshot writes it again if a file still has it.
-func (r *Repository) discard(id ID) error {
-	if r.EndEpoch() == nil {
-		_ = os.Remove(loosePath(r.privateObjects(), id))
-	}
-	return fmt.Errorf("stored object %s was %w and has been dropped; run the command again", id, ErrDamaged)
 }
 
 // checkedReader reads an object to its checksum before it hands over the last bytes,

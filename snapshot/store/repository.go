@@ -39,6 +39,10 @@ type Repository struct {
 	mu    sync.Mutex
 	facts *facts
 	idle  []*batch
+
+	// standIns maps those that have been stored to their blobs.
+	standIns sync.Map
+	checking sync.Mutex
 }
 
 // Open finds the repository that holds dir. It writes nothing.

@@ -40,7 +40,8 @@ func eachFile(dir string, visit func(path string, info fs.FileInfo)) {
 // Size returns the space that deleting the private store would free.
 func (r *Repository) Size() (bytes int64) {
 	eachFile(r.Dir, func(path string, info fs.FileInfo) {
-		if pack, pinned := strings.CutPrefix(path, r.pinnedObjects()); !pinned || !exists(r.sharedObjects()+pack) {
+		pack, pinned := strings.CutPrefix(path, r.pinnedObjects())
+		if linked := pinned && exists(r.sharedObjects()+pack) || strings.HasSuffix(path, lfsSuffix); !linked {
 			bytes += onDisk(info.Size())
 		}
 	})
@@ -71,6 +72,8 @@ func (r *Repository) Inventory() Inventory {
 		eachFile(filepath.Join(r.privateObjects(), folder.Name()), func(path string, info fs.FileInfo) {
 			if id, err := ParseID(folder.Name() + info.Name()); err == nil {
 				inventory.Objects[id] = onDisk(info.Size())
+			} else if id, err := ParseID(folder.Name() + strings.TrimSuffix(info.Name(), lfsSuffix)); err == nil {
+				inventory.Objects[id] = 0 // the space is Git LFS's
 			} else {
 				inventory.Leftovers = append(inventory.Leftovers, path)
 			}
@@ -125,7 +128,11 @@ func (r *Repository) RemoveObjects(ids []ID) error {
 		return err
 	}
 	for _, id := range ids {
-		if err := os.Remove(loosePath(r.privateObjects(), id)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		err := os.Remove(loosePath(r.privateObjects(), id))
+		if errors.Is(err, fs.ErrNotExist) {
+			err = os.Remove(r.lfsLink(id))
+		}
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
