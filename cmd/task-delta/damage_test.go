@@ -152,12 +152,14 @@ func TestDamagedRecordSparesTheOtherTasks(t *testing.T) {
 	u.run("undo", first.ID)
 }
 
-func TestCorruptObjectOfGitsIsNeverRestored(t *testing.T) {
+func TestOtherContentUnderAnObjectsIDIsNeverRestored(t *testing.T) {
 	u := newUser(t)
 	u.Git("gc", "--quiet")
 	u.Sh("git replace HEAD:README.md HEAD:src/main.go")
 	before := u.files()
 	u.task("echo other >README.md")
+	u.refused("git replace|every file is as it was", "undo")
+	u.Sh("git replace -d HEAD:README.md")
 	u.undoes(before)
 }
 

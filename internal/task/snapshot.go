@@ -7,6 +7,7 @@ import (
 
 	"task-delta/internal/history"
 	"task-delta/snapshot"
+	"task-delta/snapshot/store"
 )
 
 // Snapshot returns the working tree as a tree that plain Git can read too.
@@ -24,6 +25,18 @@ func (w *Worktree) Snapshot(ctx context.Context) (snapshot.Snapshot, error) {
 // capture takes a restorable snapshot. The caller holds the objects.
 func (w *Worktree) capture(ctx context.Context) (snapshot.Snapshot, error) {
 	return w.take(ctx, snapshot.Request{Limits: w.limits(), Restorable: true})
+}
+
+// captureBaseline mends the store first if a crash has damaged it, while the files that it can be
+// mended from are still there. The top tree is written last, so it is the first to suffer.
+func (w *Worktree) captureBaseline(ctx context.Context) (snapshot.Snapshot, error) {
+	baseline, err := w.capture(ctx)
+	if err == nil && w.repo.Owns(baseline.Tree) {
+		if _, err := w.repo.ReadTree(ctx, baseline.Tree); store.IsLoss(err) {
+			return w.capture(ctx)
+		}
+	}
+	return baseline, err
 }
 
 func (w *Worktree) take(ctx context.Context, request snapshot.Request) (snapshot.Snapshot, error) {

@@ -61,7 +61,7 @@ func (w *Worktree) start(ctx context.Context, start Start, id string, claimed bo
 		if opening.Head, err = w.repo.Head(ctx); err != nil {
 			return err
 		}
-		opening.Baseline, err = w.capture(ctx)
+		opening.Baseline, err = w.captureBaseline(ctx)
 		if err != nil {
 			// Left running, the session's last task would later be taken for this one.
 			if earlier := w.history.Running(keyOf(opening)); earlier != nil {
