@@ -24,7 +24,7 @@ func check(t testing.TB, err error) {
 
 func addTask(t testing.TB, s *Store, id, session string) {
 	check(t, s.AddPrompt(id, "a prompt"))
-	task := Task{ID: id, Session: session, From: someTree, To: someTree, Started: time.Unix(1, 0), Settled: time.Unix(2, 0)}
+	task := Task{ID: id, Session: SessionID(session), From: someTree, To: someTree, Started: time.Unix(1, 0), Settled: time.Unix(2, 0)}
 	check(t, s.Add(t.Context(), task, Detail{Files: []patch.Change{{Path: "a\xff", New: store.File{Mode: 0o100644, ID: someTree}}}}))
 }
 

@@ -71,7 +71,7 @@ func (s *Store) runningDir() string { return filepath.Join(s.dir, "running") }
 
 // journalFile names a journal by a hash, as a session's ID may be any text.
 func (s *Store) journalFile(key string) string {
-	sum := sha256.Sum256([]byte(key))
+	sum := sha256.Sum256([]byte(SessionID(key)))
 	return filepath.Join(s.runningDir(), hex.EncodeToString(sum[:12])+runningSuffix)
 }
 

@@ -113,6 +113,7 @@ type Query struct {
 
 // Tasks returns the tasks that a query selects, newest first.
 func (s *Store) Tasks(query Query) ([]Task, error) {
+	query.Session = SessionID(query.Session)
 	ids := make(map[string]bool, len(query.IDs))
 	for _, id := range query.IDs {
 		ids[id] = true

@@ -37,6 +37,9 @@ type Task struct {
 	Expired bool `json:"-"`
 }
 
+// SessionID returns a session's ID as JSON keeps it, with each byte that is not UTF-8 replaced.
+func SessionID(text string) string { return string([]rune(text)) }
+
 // Running reports whether the task has yet to settle.
 func (t Task) Running() bool { return t.Settled.IsZero() }
 

@@ -52,7 +52,7 @@ func (s Started) Record(ctx context.Context) ([]Settled, error) { return s.workt
 
 func (w *Worktree) start(ctx context.Context, start Start, id string, claimed bool) (Started, error) {
 	opening := history.Opening{
-		Task:         history.Task{ID: id, Session: start.Session, Agent: start.Agent, Prompt: start.Prompt},
+		Task:         history.Task{ID: id, Session: history.SessionID(start.Session), Agent: start.Agent, Prompt: start.Prompt},
 		ReportsCalls: start.ReportsCalls, Claimed: claimed,
 	}
 	w.repo.SweepLargeLeftovers()

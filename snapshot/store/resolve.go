@@ -44,6 +44,8 @@ func (r *Repository) Resolve(ctx context.Context, revision string) (ID, error) {
 		return tree.id, nil
 	case object.kind == "ambiguous":
 		return ID{}, fmt.Errorf("%q begins the ID of several objects; give more digits", revision)
+	case object.kind == "commit":
+		return ID{}, fmt.Errorf("the tree of %q is %w from the repository; in a partial clone, fetch it with \"git cat-file -e '%s^{tree}'\"", revision, ErrMissing, object.id)
 	case !object.id.IsZero():
 		return ID{}, fmt.Errorf("%q is a %s, not a tree; name a commit, tag, branch or tree", revision, object.kind)
 	case name == "HEAD":
