@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -31,6 +32,7 @@ func newPiCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			debug.SetGCPercent(50) // It stays, so its memory counts for more than its start.
 			// When Pi is killed, its task is still to be recorded.
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 			open := func(ctx context.Context) (*task.Worktree, error) { return a.open(ctx, service.InProcess) }

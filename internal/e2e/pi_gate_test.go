@@ -131,6 +131,21 @@ func TestPiGateNeverApprovesByAccident(t *testing.T) {
 	p.files("print.txt", "", "killed.txt", "", "mismatch.txt", "")
 }
 
+func TestPiGateTurnedOnInMidTask(t *testing.T) {
+	p := newPiTest(t)
+	p.WriteHome(gateConfig, `{"enabled": false}`)
+	p.open()
+	hold := make(chan struct{})
+	p.ask(Use(PiWrite("c.txt", "c\n")), Reply{Text: "half way", Hold: hold, Calls: []Call{PiWrite("d.txt", "d\n")}})
+	p.Wait("half way")
+	p.WriteHome(gateConfig, `{"enabled": true}`)
+	close(hold)
+	p.Wait("[ REVIEW ]")
+	p.signalChild(syscall.SIGKILL)
+	p.Wait("Nothing was written", "1 file changed +1 -0 · 1 unreviewed")
+	p.files("c.txt", "c\n", "d.txt", "")
+}
+
 func TestPiGateOverAnOpenOverlay(t *testing.T) {
 	p := newPiTest(t)
 	p.WriteHome(gateConfig, `{"plan": {"enabled": false}}`)

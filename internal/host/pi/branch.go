@@ -26,6 +26,8 @@ type summary struct {
 	Task    string `json:"task"`
 	// Text is the line without colours.
 	Text string `json:"text,omitempty"`
+	// Anchor is the task's last entry. The next task may have begun before the summary is added.
+	Anchor string `json:"anchor,omitempty"`
 }
 
 // entry is the little that is needed of a session entry.
@@ -38,13 +40,12 @@ type entry struct {
 	Data json.RawMessage `json:"data"`
 }
 
-func (e entry) task() string {
-	var data summary
-	if e.Type == "" || json.Unmarshal(e.Data, &data) != nil {
-		return ""
-	}
-	return data.Task
+func (e entry) summary() (data summary) {
+	_ = json.Unmarshal(e.Data, &data) // Any other entry is of no task.
+	return data
 }
+
+func (e entry) task() string { return e.summary().Task }
 
 // conversation is a Pi session: a tree of entries, parents first.
 type conversation []entry
@@ -65,18 +66,21 @@ func (c conversation) path(leaf string) []entry {
 	return path
 }
 
-// leftBehind returns the summary that followed leaf, if the path to leaf lacks it. Choosing a
-// task's last message in /tree does that, since the summary is that message's child.
-func (c conversation) leftBehind(leaf string) (json.RawMessage, bool) {
-	shown := func(task string) bool {
-		return slices.ContainsFunc(c.path(leaf), func(e entry) bool { return e.Type == summaryEntry && e.task() == task })
-	}
-	for _, e := range c {
-		if e.Type == summaryEntry && e.Parent == leaf && !shown(e.task()) {
-			return e.Data, true
+// leftBehind returns the summaries that the path to leaf lacks, though it holds the whole of their tasks.
+// Choosing a task's last message in /tree does that, since the summary comes after that message.
+func (c conversation) leftBehind(leaf string) (missing []summary) {
+	onPath, shown := map[string]bool{}, map[string]bool{}
+	for _, e := range c.path(leaf) {
+		if onPath[e.ID] = true; e.Type == summaryEntry {
+			shown[e.task()] = true
 		}
 	}
-	return nil, false
+	for _, e := range c {
+		if data := e.summary(); e.Type == summaryEntry && onPath[data.Anchor] && !shown[data.Task] {
+			missing, shown[data.Task] = append(missing, data), true
+		}
+	}
+	return missing
 }
 
 // leg is the part of one task that a journey through the tree crosses.

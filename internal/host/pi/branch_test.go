@@ -7,11 +7,12 @@ import (
 
 // forked is a conversation in which the tasks B and C both follow A.
 func forked() conversation {
-	of := func(task string) []byte { return encode(summary{Task: task}) }
+	of := func(task string) []byte { return encode(summary{Task: task, Anchor: "a2"}) }
 	return conversation{
 		{ID: "a", Type: startEntry, Data: of("A")},
 		{ID: "a1", Parent: "a", Call: "1"},
 		{ID: "a2", Parent: "a1", Call: "2"},
+		{ID: "note", Parent: "a2"},
 		{ID: "sum", Parent: "a2", Type: summaryEntry, Data: of("A")},
 		{ID: "b", Parent: "sum", Type: startEntry, Data: of("B")},
 		{ID: "b1", Parent: "b", Call: "1"},
@@ -43,8 +44,8 @@ func TestJourney(t *testing.T) {
 }
 
 func TestLeftBehind(t *testing.T) {
-	for leaf, want := range map[string]bool{"a2": true, "a1": false, "sum": false} {
-		if _, got := forked().leftBehind(leaf); got != want {
+	for leaf, want := range map[string]bool{"a2": true, "note": true, "a1": false, "sum": false} {
+		if got := len(forked().leftBehind(leaf)) == 1; got != want {
 			t.Errorf("a summary left behind at %s: %v", leaf, got)
 		}
 	}

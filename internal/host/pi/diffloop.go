@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"task-delta/internal/history"
 	"task-delta/internal/report"
 	"task-delta/internal/review"
 )
@@ -48,6 +49,14 @@ func (s *session) inScope(scope review.Scope, file string) bool {
 		fromHere, _ := within(s.dir, file)
 		return scope.Covers(s.name(file), fromHere)
 	})
+}
+
+// unreviewed lists a task's files in scope that a shell command changed, or an edit that the gate did not see.
+func (s *session) unreviewed(detail history.Detail, ungated []string) []string {
+	config, _ := review.LoadConfig(s.configFiles()) // The user was told of a mistake when it was first read.
+	return review.Unreviewed(detail,
+		func(path string) bool { return s.inScope(config.Scope, s.absolute(path)) },
+		func(call history.Call) bool { return changesOneFile(call.Tool) && !slices.Contains(ungated, call.ID) })
 }
 
 // prepareTools gives the model the plan tool only while it is wanted. It also has edits and writes run one

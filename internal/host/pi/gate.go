@@ -49,7 +49,10 @@ func (s *session) gate(ctx context.Context, c *call, input json.RawMessage) (dec
 	defer func() { s.setUnderWay(c, err == nil && decided.Result == nil) }()
 	config, state := s.config(), s.state()
 	switch {
-	case !config.Enabled || state.RestApproved || c.file != "" && !s.inScope(config.Scope, c.file):
+	case !config.Enabled:
+		s.keep(func(state *kept) { state.Ungated = append(state.Ungated, c.ID) })
+		return outcome{}, nil
+	case state.RestApproved || c.file != "" && !s.inScope(config.Scope, c.file):
 		return outcome{}, nil
 	case state.Denied != "":
 		return stop("Not run: the user denied an earlier change."), nil

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"task-delta/internal/history"
 	"task-delta/internal/report"
 	"task-delta/internal/review"
 	"task-delta/internal/task"
@@ -138,12 +137,12 @@ func (s *session) recording(ctx context.Context) *task.Worktree {
 	return worktree
 }
 
-func (s *session) settle(ctx context.Context, _ struct{}) (any, error) {
-	return nil, s.end(ctx, task.Ending{})
+func (s *session) settle(ctx context.Context, event struct{ Leaf string }) (any, error) {
+	return nil, s.end(ctx, task.Ending{}, event.Leaf)
 }
 
 // end returns once the last snapshot is taken, so that the next task need not wait for the patches.
-func (s *session) end(ctx context.Context, ending task.Ending) error {
+func (s *session) end(ctx context.Context, ending task.Ending, leaf string) error {
 	worktree := s.recording(ctx)
 	state := s.state()
 	defer s.keep(func(state *kept) { state.running = running{} })
@@ -164,17 +163,23 @@ func (s *session) end(ctx context.Context, ending task.Ending) error {
 		if err != nil {
 			return fmt.Errorf("this task's changes were not recorded: %w", err)
 		}
-		return s.summarize(worktree, settled, state.running)
+		var record review.Record
+		if state.WasGated && len(settled.Detail.Files) > 0 {
+			record = review.Record{Plan: state.Plan, Unreviewed: s.unreviewed(settled.Detail, state.Ungated)}
+			err = worktree.SaveGateRecord(settled.Task.ID, record)
+		}
+		s.summarize(settled, len(record.Unreviewed), leaf)
+		return err
 	})
 	return nil
 }
 
-func (s *session) summarize(worktree *task.Worktree, settled task.Settled, state running) (err error) {
+func (s *session) summarize(settled task.Settled, unreviewed int, leaf string) {
 	if uncovered := settled.Detail.Uncovered; len(settled.Detail.Files) == 0 {
 		if len(uncovered) > 0 {
 			s.warnOnce(fmt.Errorf("changes to %s are not recorded: %s", uncovered[0].Path, uncovered[0].Reason))
 		}
-		return nil
+		return
 	}
 	line := report.TotalsOf(settled.Task).String()
 	for _, mark := range report.Marks(settled.Task) {
@@ -183,18 +188,11 @@ func (s *session) summarize(worktree *task.Worktree, settled task.Settled, state
 	if count := len(settled.Detail.Uncovered); count > 0 {
 		line += fmt.Sprintf(" · %d not covered", count)
 	}
-	if state.WasGated {
-		config, _ := review.LoadConfig(s.configFiles()) // The user was told of a mistake when it was first read.
-		record := review.Record{Plan: state.Plan, Unreviewed: review.Unreviewed(settled.Detail,
-			func(path string) bool { return s.inScope(config.Scope, s.absolute(path)) },
-			func(call history.Call) bool { return changesOneFile(call.Tool) })}
-		if err = worktree.SaveGateRecord(settled.Task.ID, record); len(record.Unreviewed) > 0 {
-			line += fmt.Sprintf(" · %d unreviewed", len(record.Unreviewed))
-		}
+	if unreviewed > 0 {
+		line += fmt.Sprintf(" · %d unreviewed", unreviewed)
 	}
-	s.appendEntry(summaryEntry, summary{entryVersion, settled.Task.ID, line + " (F6 for details)"})
+	s.appendEntry(summaryEntry, summary{entryVersion, settled.Task.ID, line + " (F6 for details)", leaf})
 	s.eachScreen((*overlay.Headless).Refresh)
-	return err
 }
 
 // inBackground runs work after all earlier such work.
@@ -223,7 +221,7 @@ func (s *session) awaitRecords(ctx context.Context, _ struct{}) (any, error) {
 }
 
 func (s *session) shutDown(ctx context.Context, _ struct{}) (any, error) {
-	endErr := s.end(ctx, task.Ending{Interrupted: true})
+	endErr := s.end(ctx, task.Ending{Interrupted: true}, "")
 	_, err := s.awaitRecords(ctx, struct{}{})
 	return nil, errors.Join(endErr, err)
 }

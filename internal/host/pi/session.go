@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"reflect"
 	"sync"
 	"sync/atomic"
 
@@ -49,6 +50,8 @@ type running struct {
 
 	WasGated, RestApproved bool
 	Plan                   *review.Plan
+	// Ungated lists the edits and writes that came while the gate was off.
+	Ungated []string
 	// Denied is the call that the user denied.
 	Denied string
 }
@@ -194,7 +197,7 @@ func (s *session) keep(change func(*kept)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	before := s.Kept
-	if change(&s.Kept); s.Kept != before {
+	if change(&s.Kept); !reflect.DeepEqual(s.Kept, before) {
 		s.pi.tell("keep", s.Kept)
 	}
 }

@@ -124,7 +124,8 @@ function outline(entry: sdk.SessionEntry): { id: string; parent: string | null; 
 
 /** gateConfigured stands in for the process when that never started, so that its absence approves nothing. */
 function gateConfigured(): boolean {
-  const files = [join(sdk.getAgentDir(), "extensions"), FOLDER].map((folder) => join(folder, "diffloop-config.json")).filter(existsSync);
+  const folders = ["extensions", "npm/node_modules/@lpirito/pi-diffloop"].map((folder) => join(sdk.getAgentDir(), folder));
+  const files = [...new Set([...folders, join(FOLDER, ".")])].map((folder) => join(folder, "diffloop-config.json")).filter(existsSync);
   try {
     const layers = files.map((file) => JSON.parse(readFileSync(file, "utf8").trim()) as { enabled?: unknown });
     return layers.length > 0 && layers.findLast((layer) => "enabled" in layer)?.enabled !== false;
@@ -184,11 +185,13 @@ export default function taskDelta(pi: sdk.ExtensionAPI): void {
     return child.ask(call, params, signal);
   }
 
-  /** relay passes on an event, and tries once more with a new process if the first dies over it. */
-  function relay(event: { type: string }, params?: object, signal?: AbortSignal): Promise<Outcome> {
+  /** insist tries once more with a new process if the first dies over an event. */
+  function insist(event: { type: string }, params?: object, signal?: AbortSignal, mayRepeat = (): boolean => true): Promise<Outcome> {
     const once = () => ask(event.type, params, signal) as Promise<Outcome>;
-    return once().catch((error) => (error instanceof Gone ? once() : Promise.reject(error as Error))).catch(notice);
+    return once().catch((error) => (error instanceof Gone && mayRepeat() ? once() : Promise.reject(error as Error)));
   }
+
+  const relay = (event: { type: string }, params?: object): Promise<Outcome> => insist(event, params).catch(notice);
 
   /** drawn shows lines that the process draws. Pi cannot wait for them, so the last ones stay until they come. */
   function drawn(owner: object, view: object, first: string[] = []): tui.Component {
@@ -300,7 +303,7 @@ export default function taskDelta(pi: sdk.ExtensionAPI): void {
   });
   pi.on("before_agent_start", async (event) => void (await relay(event, { prompt: "prompt" in event ? event.prompt : "" })));
   pi.on("agent_start", async (event) => void (await relay(event)));
-  pi.on("agent_settled", async (event) => void (await relay(event)));
+  pi.on("agent_settled", async (event) => void (await relay(event, { leaf: ctx.sessionManager.getLeafId() })));
   pi.on("session_before_tree", async (event) => void (await relay(event)));
   pi.on("session_before_fork", async (event) => void (await relay(event)));
   pi.on("session_tree", async (event) => void (await ask(event.type, { from: event.oldLeafId, to: event.newLeafId }).catch(notice)));
@@ -312,11 +315,12 @@ export default function taskDelta(pi: sdk.ExtensionAPI): void {
 
   const identify = (event: { toolCallId: string; toolName: string; parentToolCallId?: string }) => ({ id: event.toolCallId, tool: event.toolName, parent: event.parentToolCallId });
   pi.on("tool_call", async (event, { signal }) => {
-    const params = { ...identify(event), input: event.input };
-    const guarded = ["edit", "write"].includes(event.toolName) && (kept?.gated ?? gateConfigured());
-    const outcome = await (guarded ? (ask(event.type, params, signal) as Promise<Outcome>) : relay(event, params, signal)).catch((error): Outcome => {
-      notice(error);
-      return { result: { block: true, terminate: true, reason: `Nothing was written: the user must review each change, but ${describe(error)}.` } };
+    // Asked only after a failure, since the process may have found the gate on during this very call.
+    const guarded = (): boolean => ["edit", "write"].includes(event.toolName) && (kept?.gated ?? gateConfigured());
+    const outcome = await insist(event, { ...identify(event), input: event.input }, signal, () => !guarded()).catch((error): Outcome => {
+      if (!signal?.aborted) notice(error);
+      const reason = `Nothing was written: the user must review each change, but ${describe(error)}.`;
+      return guarded() ? { result: { block: true, terminate: true, reason } } : undefined;
     });
     Object.assign(event.input, outcome?.input);
     return outcome?.result;

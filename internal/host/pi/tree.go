@@ -24,7 +24,7 @@ func (s *session) followTree(ctx context.Context, event struct{ From, To string 
 	if err := s.pi.ask(ctx, "entries", nil, &talk); err != nil {
 		return nil, err
 	}
-	if data, ok := talk.leftBehind(event.To); ok {
+	for _, data := range talk.leftBehind(event.To) {
 		s.appendEntry(summaryEntry, data)
 	}
 	if at := s.state().FilesAt; at != nil {
