@@ -82,7 +82,7 @@ func showSize(size int64) any {
 }
 
 func parseCount(text string) (int, error) {
-	count, err := strconv.Atoi(text)
+	count, err := strconv.Atoi(strings.TrimSuffix(text, ".0")) // as some programs write whole numbers
 	if err != nil || count < 1 {
 		return 0, fmt.Errorf("%q is not a whole number above 0, written in digits alone", text)
 	}
