@@ -98,8 +98,10 @@ func (b *Browser) settledTask(done string) *Task {
 	switch task := b.history.task(); {
 	case task == nil:
 		b.tell("Select a task: only a task can be " + done + ".")
-	case task.Running:
+	case task.Running && b.options.OneSession:
 		b.tell("This task can be " + done + " once it has settled.")
+	case task.Running:
+		b.report(b.theme.Warning, "RUNNING", "This task can be "+done+" once it has settled. If it is over, run: task-delta settle --session "+task.Session)
 	default:
 		return task
 	}

@@ -172,7 +172,7 @@ func TestHistory(t *testing.T) {
 		d := browse(t, p).sees("$ +3 -3").press("t").sees("1 edit app.go", "2 bash make fmt", "shared", "outside", "+halfway")
 		d.press("right", "down").sees("other calls ran").press("down").sees("const tries").press("u").sees("press t")
 		d.press("p").sees("Planned and changed", "Changed, not planned", "Planned, not changed", "app_test.go")
-		d.press("p", "end").sees("unreviewed").press("space").lacks("unreviewed", "$")
+		d.press("p", "end").sees("unreviewed", "outside tool calls").press("space").lacks("unreviewed", "$")
 	})
 }
 

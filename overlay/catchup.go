@@ -24,7 +24,7 @@ func (b *Browser) loadFirstFiles() tea.Cmd {
 		return source.FirstFiles(ctx, id, firstFiles), nil
 	}, func(files []patch.Change, _ error) tea.Cmd {
 		f.detail, f.partial = Detail{Files: files}, true
-		f.reviewed, f.ungated, f.upstream, f.undone = nil, nil, nil, nil
+		f.reviewed, f.ungated, f.upstream, f.undone, f.outside = nil, nil, nil, nil, nil
 		return tea.Batch(b.relist(), b.catchUp())
 	})
 }

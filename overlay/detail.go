@@ -166,6 +166,9 @@ func (b *Browser) detailHeader() []theme.Line {
 		if f.ungated[c.Path] && !f.reviewed[c.Path] {
 			notes = append(notes, "unreviewed: it did not pass the gate")
 		}
+		if f.outside[c.Path] && e.step == 0 {
+			notes = append(notes, "changed outside tool calls")
+		}
 		if f.undone[c.Path] {
 			notes = append(notes, "undone")
 		}

@@ -98,7 +98,7 @@ func stepHeading(number int, step Step) remark {
 	heading := remark{name: text.OneLine(fmt.Sprint(number, " ", step.Tool, " ", firstWords(step.Label, 100))), about: step.Tool + "\n" + step.Label}
 	switch {
 	case step.Outside:
-		heading = remark{name: fmt.Sprint(number), tag: "outside", about: "These changes were made outside the agent's calls, while none was running."}
+		heading = remark{name: fmt.Sprint(number, " outside any call"), about: "These changes were made outside the agent's calls, while none was running."}
 	case step.Shared:
 		heading.tag = "shared"
 		heading.about += "\n\nShared: other calls ran at the same time, and may have made some of these changes."

@@ -79,10 +79,7 @@ type painter struct {
 	last  []string
 }
 
-func (p *painter) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
-	_, cmd := p.program.Update(msg)
-	return p, cmd
-}
+func (p *painter) Update(msg tea.Msg) (tea.Model, tea.Cmd) { return p, p.update(msg) }
 
 func (p *painter) View() string {
 	if frame := p.frame(); !slices.Equal(frame, p.last) {

@@ -8,7 +8,6 @@ package overlay
 
 import (
 	"context"
-	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -45,7 +44,7 @@ const (
 	minHeight = 8
 )
 
-// program is the Bubble Tea model around a screen.
+// program is what the two Bubble Tea models around a screen share.
 type program struct {
 	surface
 	screen Screen
@@ -53,18 +52,18 @@ type program struct {
 
 func (p *program) Init() tea.Cmd { return p.screen.attach(&p.surface) }
 
-func (p *program) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+func (p *program) update(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		p.width, p.height = msg.Width, msg.Height
-		return p, p.screen.update(resizedMsg{})
+		return p.screen.update(resizedMsg{})
 	case themeMsg:
 		p.theme = theme.Theme(msg)
-		return p, p.screen.update(resizedMsg{})
+		return p.screen.update(resizedMsg{})
 	case tea.KeyMsg:
 		closes := msg.Type == tea.KeyEsc || msg.Type == tea.KeyCtrlC || msg.Type == tea.KeyF6
 		if !closes && (p.width < minWidth || p.height < minHeight) {
-			return p, nil // No key may approve or undo what cannot be seen.
+			return nil // No key may approve or undo what cannot be seen.
 		}
 		if msg.Type == tea.KeyRunes && len(msg.Runes) > 1 && !msg.Paste {
 			// Keys that arrive in one read come as one message.
@@ -72,13 +71,11 @@ func (p *program) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			for _, r := range msg.Runes {
 				cmds = append(cmds, p.screen.update(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{r}}))
 			}
-			return p, tea.Batch(cmds...)
+			return tea.Batch(cmds...)
 		}
 	}
-	return p, p.screen.update(msg)
+	return p.screen.update(msg)
 }
-
-func (p *program) View() string { return strings.Join(p.frame(), "\n") }
 
 // frame holds every screen to its size, whatever it drew.
 func (p *program) frame() []string {

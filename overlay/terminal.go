@@ -11,6 +11,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/muesli/termenv"
 
+	"task-delta/overlay/text"
 	"task-delta/overlay/theme"
 )
 
@@ -67,8 +68,15 @@ func (t *terminal) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	if size, ok := msg.(tea.WindowSizeMsg); ok && size.Width == 0 {
 		msg = tea.WindowSizeMsg{Width: 80, Height: 24} // A pseudo-terminal that was given no size.
 	}
-	_, cmd := t.program.Update(msg)
-	return t, cmd
+	return t, t.update(msg)
+}
+
+func (t *terminal) View() string {
+	rows := t.frame()
+	for i, row := range rows {
+		rows[i] = text.Pin(row)
+	}
+	return strings.Join(rows, "\n")
 }
 
 // hear takes the answer, "ESC ] 11;rgb:RRRR/GGGG/BBBB ST", out of the keys.

@@ -35,6 +35,27 @@ func first(s string) (size, cells int) {
 	return len(cluster), max(cells, ansi.StringWidth(cluster))
 }
 
+// Pin makes a whole row of a terminal hold its layout although the terminal disagrees on how wide
+// an emoji is: the cursor is put right after each one, and the row cannot run on into the next.
+func Pin(row string) string {
+	const firstEmoji = 0x1f000
+	var pinned strings.Builder
+	copied, column := 0, 0
+	for at := 0; at < len(row); {
+		size, cells := first(row[at:])
+		r, runeSize := utf8.DecodeRuneInString(row[at:])
+		if column += cells; cells > 0 && (size > runeSize || r >= firstEmoji) {
+			pinned.WriteString(row[copied:at] + ansi.EraseCharacter(cells) + row[at:at+size] + ansi.CursorHorizontalAbsolute(column+1))
+			copied = at + size
+		}
+		at += size
+	}
+	if copied == 0 {
+		return row
+	}
+	return ansi.ResetModeAutoWrap + pinned.String() + row[copied:] + ansi.SetModeAutoWrap
+}
+
 // Spaces returns n spaces, and none if n is negative.
 func Spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }
 

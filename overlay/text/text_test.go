@@ -46,6 +46,8 @@ func TestFitting(t *testing.T) {
 		{text.Fit("漢字漢字", 6), "漢字… "},
 		{text.ClipLeft("漢字漢字", 6), "… 漢字"},
 		{text.ClipMiddle("files_controller_test.go", 20), "files_contro…test.go"},
+		{text.Pin("│\x1b[1m漢字\x1b[0m│"), "│\x1b[1m漢字\x1b[0m│"},
+		{text.Pin("\x1b[1m漢👍🏽│"), "\x1b[?7l\x1b[1m漢\x1b[2X👍🏽\x1b[5G│\x1b[?7h"},
 		{text.Skip("漢字x", 1), " 字x"},
 	} {
 		if c[0] != c[1] {

@@ -55,6 +55,7 @@ func shaded(plain lipgloss.Style) Theme {
 	}
 	ink := func(c lipgloss.TerminalColor) Style { return styleOf(plain.Foreground(c)) }
 	shade := func(c lipgloss.TerminalColor) Style { return styleOf(plain.Background(c)) }
+	strong := ink(colour("#ffffff", "231", "#101216", "16"))
 	return Theme{
 		Muted:   ink(colour("#8a91a0", "246", "#6a707c", "242")),
 		Border:  ink(colour("#4a505e", "240", "#b8bdc7", "250")),
@@ -68,8 +69,8 @@ func shaded(plain lipgloss.Style) Theme {
 		SelectedIdle: shade(colour("#282d39", "236", "#e9ecf1", "254")),
 		AddedLine:    shade(colour("#182f22", "22", "#e2f7e6", "194")),
 		RemovedLine:  shade(colour("#3a1e24", "52", "#fde8e8", "224")),
-		AddedWord:    shade(colour("#265c38", "28", "#a8e8b6", "157")),
-		RemovedWord:  shade(colour("#75303a", "124", "#f9b9b9", "217")),
+		AddedWord:    shade(colour("#265c38", "28", "#a8e8b6", "157")) + strong,
+		RemovedWord:  shade(colour("#75303a", "124", "#f9b9b9", "217")) + strong,
 
 		Keyword:  ink(colour("#cf9ff2", "183", "#8035b8", "91")),
 		String:   ink(colour("#d9c589", "186", "#7a5c00", "94")),
