@@ -53,7 +53,7 @@ var _ = register("overlay", func(b *Bench) {
 					process.press(key.back, key.showsAgain)
 					time.Sleep(rand.N(frameInterval)) // In step with the frames, every key would take just one.
 				},
-				Run:     func() { process.press(key.forth, key.shows) },
+				Run: func() { process.press(key.forth, key.shows) },
 			}
 		})
 	}
