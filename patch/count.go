@@ -6,14 +6,15 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 )
 
 const (
 	// Each worker costs a reader of blobs, which pays off only over many files.
-	filesPerWorker = 100
-	maxWorkers     = 8
+	filesPerShare = 100
+	maxWorkers    = 8
 	// Larger texts wait for a second round, one at a time, which bounds memory.
 	maxParallelBytes = 2 << 20
 )
@@ -21,20 +22,28 @@ const (
 // Count fills in each change's line counts and Binary. When ctx's deadline
 // passes, the changes not yet counted are marked Approximate, and there is no error.
 func Count(ctx context.Context, blobs Blobs, changes []Change) error {
+	var uncounted []*Change
 	for i := range changes {
-		changes[i].Approximate = changes[i].gitSees()
+		if changes[i].Approximate = changes[i].gitSees(); changes[i].Approximate {
+			uncounted = append(uncounted, &changes[i])
+		}
 	}
-	workers := min(runtime.GOMAXPROCS(0), maxWorkers, 1+len(changes)/filesPerWorker)
+	// Neighbours go to the same reader, since Git often packs one as a delta of the other.
+	shares := make(chan []*Change, 1+len(uncounted)/filesPerShare)
+	for share := range slices.Chunk(uncounted, filesPerShare) {
+		shares <- share
+	}
+	close(shares)
 	group, groupCtx := errgroup.WithContext(ctx)
-	for worker := range workers {
+	for range min(runtime.GOMAXPROCS(0), maxWorkers, len(shares)) {
 		group.Go(func() error {
-			var share []*Change
-			for i := worker; i < len(changes); i += workers {
-				if changes[i].Approximate {
-					share = append(share, &changes[i])
+			c := newCounter(maxParallelBytes)
+			for share := range shares {
+				if err := c.countInMemory(groupCtx, blobs, share); err != nil {
+					return err
 				}
 			}
-			return countInMemory(groupCtx, blobs, share, maxParallelBytes)
+			return nil
 		})
 	}
 	err := group.Wait()
@@ -49,15 +58,24 @@ func Count(ctx context.Context, blobs Blobs, changes []Change) error {
 	return err
 }
 
-// countInMemory counts the changes whose texts are within limit, and clears their Approximate.
-func countInMemory(ctx context.Context, blobs Blobs, changes []*Change, limit int64) error {
-	var d differ
-	before, after := content{limit: limit}, content{limit: limit}
+// counter keeps its memory from one change to the next.
+type counter struct {
+	differ
+	before, after content
+}
+
+func newCounter(limit int64) *counter {
+	return &counter{before: content{limit: limit}, after: content{limit: limit}}
+}
+
+// countInMemory counts the changes whose texts are within the limit, and clears their Approximate.
+func (c *counter) countInMemory(ctx context.Context, blobs Blobs, changes []*Change) error {
+	before, after := &c.before, &c.after
 	wanted := make([]Change, len(changes))
 	for i, change := range changes {
 		wanted[i] = Change{Old: change.Old, New: change.New}
 	}
-	return readPairs(ctx, blobs, wanted, &before, &after, func(i int) error {
+	return readPairs(ctx, blobs, wanted, before, after, func(i int) error {
 		change := changes[i]
 		if change.Binary = before.binary || after.binary; change.Binary {
 			change.Insertions, change.Deletions, change.Approximate = 0, 0, false
@@ -67,7 +85,7 @@ func countInMemory(ctx context.Context, blobs Blobs, changes []*Change, limit in
 			return nil
 		}
 		var err error
-		change.Insertions, change.Deletions, err = d.count(ctx, before.bytes, after.bytes)
+		change.Insertions, change.Deletions, err = c.count(ctx, before.bytes, after.bytes)
 		if change.Approximate = err != nil; errors.Is(err, errTooLarge) {
 			return nil
 		}
@@ -77,7 +95,7 @@ func countInMemory(ctx context.Context, blobs Blobs, changes []*Change, limit in
 
 func countLarge(ctx context.Context, blobs Blobs, change *Change) error {
 	if change.Old.Exists() && change.New.Exists() {
-		if err := countInMemory(ctx, blobs, []*Change{change}, maxTextBytes); err != nil || !change.Approximate {
+		if err := newCounter(maxTextBytes).countInMemory(ctx, blobs, []*Change{change}); err != nil || !change.Approximate {
 			return err
 		}
 	}
