@@ -82,9 +82,39 @@ func (w *Worktree) checkSettled(ctx context.Context, since time.Time) error {
 // SettleStopped records a running task as interrupted, on the user's word that it is over.
 func (w *Worktree) SettleStopped(ctx context.Context, id string) (Settled, error) {
 	for _, journal := range w.history.RunningJournals() {
-		if journal.Task.ID == id {
-			return w.Settle(ctx, keyOf(journal.Opening), Ending{Interrupted: true})
+		if journal.Task.ID != id {
+			continue
 		}
+		key := keyOf(journal.Opening)
+		if err := w.withRunning(ctx, key, endOpenCalls); err != nil {
+			return Settled{}, err
+		}
+		return w.Settle(ctx, key, Ending{Interrupted: true})
 	}
 	return Settled{}, ErrNotRunning
+}
+
+// endOpenCalls ends the calls that were cut off at the last report. Nobody knows when they
+// stopped, so what has changed since may be the user's, and counts as outside them.
+func endOpenCalls(journal *history.Journal) error {
+	events, err := journal.Events()
+	if err != nil {
+		return err
+	}
+	var last history.Event
+	var open []string
+	for _, event := range events {
+		if !event.Snapshot.Tree.IsZero() {
+			last = event
+		}
+		if open = slices.DeleteFunc(open, func(id string) bool { return id == event.End }); event.Begin != nil {
+			open = append(open, event.Begin.ID)
+		}
+	}
+	for _, id := range open {
+		if err := journal.Append(history.Event{At: last.At, Snapshot: last.Snapshot, End: id}); err != nil {
+			return err
+		}
+	}
+	return nil
 }

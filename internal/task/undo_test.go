@@ -287,3 +287,22 @@ func TestRedoOfOneTaskAmongSeveral(t *testing.T) {
 	a.redo()
 	a.Sh("test -f a -a -f b")
 }
+
+func TestEditsAfterAStoppedCallAreNotTheAgents(t *testing.T) {
+	a := newAgent(t)
+	a.start("stopped")
+	a.shell("1", "echo x >theirs")
+	a.begin(history.Call{ID: "2", Tool: "bash"})
+	a.Write("mine", "mine\n")
+	_, err := a.NextToUndo(t.Context())
+	unsettled, ok := errors.AsType[task.UnsettledError](err)
+	if !ok {
+		t.Fatalf("next to undo: %v", err)
+	}
+	settled, err := a.SettleStopped(t.Context(), unsettled.Task.ID)
+	a.check(err)
+	if plan := a.undo(settled.Task); len(plan.LeftAlone) != 1 {
+		t.Errorf("left alone: %v", plan.LeftAlone)
+	}
+	a.Sh("test -f mine -a ! -e theirs")
+}
