@@ -142,3 +142,19 @@ func TestUndoThatCannotRollBackIsRecoverable(t *testing.T) {
 	a.Remove("since")
 	a.wantDisk(before)
 }
+
+func TestUndoInAReadOnlyFolderChangesNothing(t *testing.T) {
+	if os.Geteuid() <= 0 {
+		t.Skip("this user can write to any folder")
+	}
+	// The first fails as files are staged, and the second once README has been deleted.
+	for _, work := range []string{"echo x | tee README.md src/main.go", "echo x | tee README src/new.go"} {
+		a := newAgent(t)
+		done := a.perform(work)
+		a.Sh("chmod a-w src")
+		t.Cleanup(func() { a.Sh("chmod u+w src") })
+		before := a.disk()
+		a.wantFailure(a.Apply(t.Context(), a.planUndo(done), false), "permission denied; every file is as it was")
+		a.wantDisk(before)
+	}
+}
