@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -25,10 +26,7 @@ for an order to stop. A failure is shown to the user and logged for "doctor".`,
 		Example: `  task-delta hook claude < event.json`,
 		Args:    cobra.ArbitraryArgs,
 		Run: func(command *cobra.Command, args []string) {
-			hook := host.Hook{Dir: a.dir}
-			if len(args) > 0 {
-				hook.Agent = args[0]
-			}
+			hook := a.hook(command)
 			switch {
 			case len(args) > 1:
 				hook.Refuse(a.stdout, fmt.Errorf("hook takes one agent, and was also given %q", args[1]))
@@ -42,8 +40,13 @@ for an order to stop. A failure is shown to the user and logged for "doctor".`,
 		},
 	}
 	command.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
-		host.Hook{Agent: command.Flags().Arg(0), Dir: a.dir}.Refuse(a.stdout, fmt.Errorf("reading the hook's command line: %w", err))
+		a.hook(command).Refuse(a.stdout, fmt.Errorf("reading the hook's command line: %w", err))
 		return nil
 	})
 	return command
+}
+
+func (a *app) hook(command *cobra.Command) host.Hook {
+	dir, _ := filepath.Abs(a.dir) // a payload names its own
+	return host.Hook{Agent: command.Flags().Arg(0), Dir: dir}
 }

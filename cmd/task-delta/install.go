@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -98,7 +97,6 @@ func (a *app) offerAgents(ctx context.Context, program host.Program, project boo
 	if len(present) == 0 {
 		return fmt.Errorf(`found no agent; name one of %s, or use "task-delta run -- COMMAND"`, strings.Join(host.Names(), ", "))
 	}
-	answers := bufio.NewScanner(a.stdin)
 	var failures error
 	for _, agent := range present {
 		installation, err := a.installation(ctx, agent.Name, project)
@@ -109,20 +107,10 @@ func (a *app) offerAgents(ctx context.Context, program host.Program, project boo
 		case status == host.Installed:
 			fmt.Fprintf(a.stdout, "%s: installed\n", agent.Title)
 		case !isTerminal(a.stdin):
-			fmt.Fprintf(a.stdout, "%s: found; run %q\n", agent.Title, installCommand(installation))
-		default:
-			fmt.Fprintf(a.stderr, "Install for %s, in %s? [y/N] ", agent.Title, text.Sanitize(installation.File))
-			if answers.Scan() && strings.HasPrefix(strings.ToLower(strings.TrimSpace(answers.Text())), "y") {
-				failures = errors.Join(failures, a.install(installation, program))
-			}
+			fmt.Fprintf(a.stdout, "%s: found; run %q\n", agent.Title, installation.InstallCommand())
+		case a.agreed(fmt.Sprintf("Install for %s, in %s?", agent.Title, text.Sanitize(installation.File))):
+			failures = errors.Join(failures, a.install(installation, program))
 		}
 	}
 	return failures
-}
-
-func installCommand(installation host.Installation) string {
-	if installation.Project {
-		return "task-delta install " + installation.Name + " --project"
-	}
-	return "task-delta install " + installation.Name
 }

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+
+	"task-delta/settings/jsonfile"
 )
 
 func claude() Agent {
@@ -15,7 +17,7 @@ func claude() Agent {
 		projectFolder: ".claude", file: "settings.json",
 		format: hookSettings{
 			agent: "claude", subscriptions: claudeSubscriptions(), obstacle: claudeObstacle,
-			bashOnWindows: true,
+			syntax: jsonfile.Syntax{ByteOrderMark: true}, bashOnWindows: true,
 		},
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+
+	"task-delta/settings/jsonfile"
 )
 
 func gemini() Agent {
@@ -19,7 +21,7 @@ func gemini() Agent {
 		projectFolder: ".gemini", file: "settings.json",
 		format: hookSettings{
 			agent: "gemini", subscriptions: geminiSubscriptions(), obstacle: geminiObstacle,
-			milliseconds: true, named: true,
+			syntax: jsonfile.Syntax{Comments: true}, milliseconds: true, named: true,
 		},
 	}
 }

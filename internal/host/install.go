@@ -89,6 +89,14 @@ func (i Installation) Status(program Program) (Status, error) {
 	return status, err
 }
 
+// InstallCommand returns what the user types to install it.
+func (i Installation) InstallCommand() string {
+	if i.Project {
+		return programName + " install " + i.Name + " --project"
+	}
+	return programName + " install " + i.Name
+}
+
 // command keeps this machine's paths out of a project's files, which are often committed.
 func (i Installation) command(program Program) string {
 	if i.Project && program.OnPath {

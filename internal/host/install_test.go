@@ -97,6 +97,7 @@ func TestUninstallingGivesBackTheSameBytes(t *testing.T) {
 		"CRLF":        {codex(), strings.ReplaceAll(busySettings, "\n", "\r\n")},
 		"BOM":         {claude(), "\ufeff" + busySettings},
 		"no hooks":    {claude(), "{\n\t\"model\": \"x\"\n}\n"},
+		"comments":    {gemini(), "// mine\n{\n  /* why */\n  \"ui\": {} // trailing\n}\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			i := installation(t, test.agent, test.before)
@@ -128,7 +129,12 @@ func TestAFileThatTheAgentCannotReadIsLeftAlone(t *testing.T) {
 		content, want string
 	}{
 		{claude(), "{\n  \"a\": 1\n  \"b\": 2\n}", "line 3, column 3"},
+		{claude(), "{\n  // no\n}", "line 2, column 3: a comment"},
+		{codex(), "\ufeff{}", "line 1, column 1: a byte-order mark"},
+		{gemini(), `{"a": [1,]}`, "line 1, column 9: a trailing comma"},
 		{gemini(), `[]`, "expected an object"},
+		{claude(), `{"hooks": {}, "hooks": {}}`, `column 15: "hooks" is given twice`},
+		{claude(), `{"hooks": {"Stop": [], "Stop": []}}`, `"Stop" is given twice`},
 		{claude(), `{"hooks": []}`, "line 1, column 11"},
 		{claude(), `{"hooks": {"Stop": {}}}`, "line 1, column 20"},
 		{opencode(), "export const mine = 1", "not written by task-delta"},

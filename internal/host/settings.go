@@ -2,6 +2,7 @@ package host
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"maps"
 	"runtime"
@@ -20,7 +21,9 @@ import (
 type hookSettings struct {
 	agent         string
 	subscriptions []subscription
-	milliseconds  bool
+	// syntax is what the agent accepts beyond JSON. It ignores a file that goes further, hooks and all.
+	syntax       jsonfile.Syntax
+	milliseconds bool
 	// named is set if the agent would otherwise show the whole command beside each message.
 	named bool
 	// bashOnWindows is set if the agent does not hand commands to PowerShell there.
@@ -135,7 +138,10 @@ func (h hookSettings) read(path string) (*settingsFile, error) {
 	parsed, err := jsonfile.Read(path)
 	file := &settingsFile{File: parsed}
 	if err == nil {
-		err = parsed.Decode(&file.content)
+		err = parsed.Check(h.syntax)
+	}
+	if err == nil {
+		err = errors.Join(parsed.Unambiguous("", "hooks"), parsed.Decode(&file.content))
 	}
 	if err == nil {
 		err = file.findOurs()
@@ -149,6 +155,9 @@ func (h hookSettings) read(path string) (*settingsFile, error) {
 func (f *settingsFile) findOurs() error {
 	events, _ := f.content["hooks"].(map[string]any)
 	for _, name := range slices.Sorted(maps.Keys(events)) {
+		if err := f.Unambiguous("/hooks", name); err != nil {
+			return err
+		}
 		groups, _ := events[name].([]any)
 		for g, group := range groups {
 			handlers, _ := member(group, "hooks").([]any)
@@ -166,11 +175,11 @@ func (f *settingsFile) findOurs() error {
 func (f *settingsFile) remove(hooks []ourHook) error {
 	for _, hook := range slices.Backward(hooks) {
 		err := f.Remove(hook.pointer())
-		if err == nil && f.empty(hook.groupPointer()+"/hooks") {
+		if err == nil && f.Empty(hook.groupPointer()+"/hooks") {
 			err = f.Remove(hook.groupPointer())
 		}
 		for _, holder := range []string{"/hooks/" + hook.event, "/hooks"} {
-			if err == nil && f.empty(holder) {
+			if err == nil && f.Empty(holder) {
 				err = f.Remove(holder)
 			}
 		}

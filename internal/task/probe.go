@@ -1,0 +1,17 @@
+package task
+
+import (
+	"context"
+
+	"task-delta/snapshot"
+)
+
+// Probe takes a snapshot as the start of a task would, and fails where that would.
+func (w *Worktree) Probe(ctx context.Context) (snapshot.Snapshot, error) {
+	release, err := w.holdObjects(ctx)
+	if err != nil {
+		return snapshot.Snapshot{}, err
+	}
+	defer release()
+	return w.capture(ctx)
+}
