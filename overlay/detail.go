@@ -33,7 +33,7 @@ type detailPane struct {
 	anchor    int
 }
 
-func contextLines() [4]int { return [...]int{patch.DefaultContext, 10, 30, patch.WholeFile} }
+var contextLines = [...]int{patch.DefaultContext, 10, 30, patch.WholeFile}
 
 // shownDiff returns the diff if it has rows and no explanation covers it.
 func (b *Browser) shownDiff() *diffPane {
@@ -58,7 +58,7 @@ func (b *Browser) loadPatch() tea.Cmd {
 		d.diff = nil
 		return nil
 	}
-	source, change, lines, split := b.options.History, *selected, contextLines()[d.contextLevel], d.diff != nil && d.diff.split
+	source, change, lines, split := b.options.History, *selected, contextLines[d.contextLevel], d.diff != nil && d.diff.split
 	return ask(b.ctx, &d.loading, func(ctx context.Context) (*diffPane, error) {
 		p, err := source.Patch(ctx, change, lines)
 		return newDiffPane(change.Path, p, split), err
@@ -78,7 +78,7 @@ func (b *Browser) loadPatch() tea.Cmd {
 
 func (b *Browser) changeContext(by int) tea.Cmd {
 	d := &b.detail
-	d.contextLevel = clamp(d.contextLevel+by, 0, len(contextLines())-1)
+	d.contextLevel = clamp(d.contextLevel+by, 0, len(contextLines)-1)
 	b.showDiff()
 	return b.loadPatch()
 }
@@ -142,7 +142,7 @@ func (b *Browser) detailPosition() string {
 		return progress(d.proseTop, len(d.prose), b.diffHeight())
 	}
 	around := ""
-	switch lines := contextLines()[d.contextLevel]; {
+	switch lines := contextLines[d.contextLevel]; {
 	case lines == patch.WholeFile:
 		around = "whole file"
 	case d.contextLevel > 0:

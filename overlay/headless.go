@@ -109,10 +109,10 @@ func keyMessage(name, typed string) (tea.Msg, bool) {
 			typed = strings.ToUpper(letter)
 		}
 	}
-	switch {
-	case name == "wheelUp":
+	switch name {
+	case "wheelUp":
 		return tea.MouseMsg{X: -1, Button: tea.MouseButtonWheelUp}, true
-	case name == "wheelDown":
+	case "wheelDown":
 		return tea.MouseMsg{X: -1, Button: tea.MouseButtonWheelDown}, true
 	}
 	runes := []rune(typed)

@@ -34,7 +34,7 @@ func (b *Browser) findNext(direction int) tea.Cmd {
 		return nil
 	}
 
-	source, entries, from, lines := b.options.History, f.entries, f.at, contextLines()[d.contextLevel]
+	source, entries, from, lines := b.options.History, f.entries, f.at, contextLines[d.contextLevel]
 	return ask(b.ctx, &d.searching, func(ctx context.Context) (*entry, error) {
 		for step := 1; step <= len(entries) && ctx.Err() == nil; step++ {
 			e := &entries[(from+direction*step+len(entries))%len(entries)]
@@ -43,11 +43,11 @@ func (b *Browser) findNext(direction int) tea.Cmd {
 			}
 			p, err := source.Patch(ctx, *e.change, lines)
 			if err != nil || contains(p, query) {
-				return e, nil // A file that cannot be read is opened too, to show why.
+				return e, err
 			}
 		}
 		return nil, nil
-	}, func(found *entry, _ error) tea.Cmd {
+	}, func(found *entry, _ error) tea.Cmd { // A file that cannot be read is opened too, to show why.
 		at := slices.IndexFunc(f.entries, func(e entry) bool { return found != nil && e.step == found.step && e.path() == found.path() })
 		if at < 0 {
 			b.tell("No diff in this list has “" + query + "”.")

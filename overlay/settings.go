@@ -74,7 +74,7 @@ func (f *field) index() int {
 
 func (s *Settings) attach(to *surface) tea.Cmd {
 	s.surface = to
-	return nil
+	return s.update(resizedMsg{})
 }
 
 func (s *Settings) update(msg tea.Msg) tea.Cmd {

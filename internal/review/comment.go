@@ -103,10 +103,10 @@ func (c Comment) place() string {
 		for _, line := range c.Lines {
 			first, last = cmp.Or(first, number(line)), max(last, number(line))
 		}
-		switch {
-		case first == 0:
+		switch first {
+		case 0:
 			return ""
-		case first == last:
+		case last:
 			return fmt.Sprint(":", first)
 		default:
 			return fmt.Sprint(":", first, "-", last)

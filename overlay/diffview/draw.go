@@ -75,7 +75,8 @@ func (v *View) drawLine(hunk, index int, numbers string, look Look) string {
 	// Otherwise two lines that differ only past the cut would look alike.
 	room := look.Width - gutter.Width()
 	if room > 1 && code.Width() > room && slices.ContainsFunc(code.Skip(room-1), ink.marksWord) {
-		code = append(code.Split(room - 1)[0], ink.word.Span(text.Ellipsis))
+		code = code.Split(room - 1)[0]
+		code = append(code, ink.word.Span(text.Ellipsis))
 	}
 	return append(gutter, code...).Fill(look.Width, ink.background)
 }

@@ -2,6 +2,7 @@
 package theme
 
 import (
+	"slices"
 	"strings"
 
 	"task-delta/overlay/text"
@@ -134,8 +135,7 @@ func Spread(left, right Line, width int) Line {
 	right = right.Clip(width)
 	room := width - right.Width()
 	left = left.Clip(room - 1)
-	line := append(left[:len(left):len(left)], Span{Text: text.Spaces(room - left.Width())})
-	return append(line, right...)
+	return slices.Concat(left, Line{{Text: text.Spaces(room - left.Width())}}, right)
 }
 
 // In returns the line with every span in one style.
