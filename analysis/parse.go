@@ -18,7 +18,8 @@ type draft struct {
 
 func (k Kind) read(reply string) draft {
 	headings := k.headings()
-	lines := unwrap(strings.Split(strings.ReplaceAll(strings.ToValidUTF8(reply, "\ufffd"), "\r\n", "\n"), "\n"), headings)
+	lines := strings.Split(strings.ReplaceAll(strings.ToValidUTF8(reply, "\ufffd"), "\r\n", "\n"), "\n")
+	lines = unwrap(slices.DeleteFunc(lines, isOurTag), headings)
 	parts := make([][]string, len(headings)+1)
 	current, inCode := 0, false
 	for _, line := range lines {
@@ -41,6 +42,12 @@ func (k Kind) read(reply string) draft {
 		d.bodies = append(d.bodies, paragraphs(part))
 	}
 	return d
+}
+
+// isOurTag reports whether a line is a fence of the request, which small models copy.
+func isOurTag(line string) bool {
+	line = strings.Replace(strings.TrimSpace(line), "</", "<", 1)
+	return len(line) == len("<"+tagPattern+">") && strings.HasPrefix(line, "<data-") && strings.HasSuffix(line, ">")
 }
 
 func isFence(line string) bool {
@@ -117,7 +124,7 @@ func (h heading) echoedBy(line string) bool {
 // tidy gives every item the same bullet, and drops rules and the markup that a terminal would show as it is.
 func tidy(line string) string {
 	text := strings.TrimSpace(line)
-	if strings.Trim(text, "-=*_# ") == "" {
+	if strings.Trim(text, "-=*_#. ") == "" {
 		return ""
 	}
 	indent := line[:len(line)-len(strings.TrimLeft(line, " "))]

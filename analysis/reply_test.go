@@ -44,6 +44,7 @@ func formats() []string {
 		"<think>\n## What changed\nno\n</think>\n\n" + plain,
 		" <THINKING>a</THINKING><think></think>" + plain,
 		"Let me see.\n## Risks\nno\n</think>\n" + plain,
+		"<data-1a2b3c4d>\n\n```\n**What changed:**\n\nA\n\n2. Behavioural impact: ...\nB\n3. Notable risks: C\n```\n</data-1a2b3c4d>",
 		"[THINK]hmm[/THINK]" + plain,
 	}
 }

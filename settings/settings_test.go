@@ -31,10 +31,11 @@ func read(t *testing.T, path string) string {
 
 func TestReadAcceptsWhatPeopleType(t *testing.T) {
 	got, err := settings.Read(write(t, "\ufeff{\r\n"+`"Model": " small ", "EFFORT": "High", "maxInput": "8kib", "timeout": 90,
-		"allow-home": "yes", "retention_days": "7", "retention_size": "1.5 GiB", "endpoint": null, "tree_restore": "Never", }`))
+		"allow-home": "yes", "retention_days": "7", "max_untracked_files": 50.0, "retention_size": "1.5 GiB", "endpoint": null, "tree_restore": "Never", }`))
 	want := settings.Default()
 	want.Model, want.Effort, want.MaxInput, want.Timeout = "small", settings.EffortHigh, 8<<10, 90*time.Second
 	want.AllowHome, want.RetentionDays, want.RetentionSize, want.TreeRestore = true, 7, 3<<29, settings.TreeRestoreNever
+	want.MaxUntrackedFiles = 50
 	if err != nil || got != want {
 		t.Errorf("got %+v, %v\nwant %+v", got, err, want)
 	}

@@ -18,8 +18,8 @@ type Masker struct {
 	prose bool
 	// inKey is set inside a private key's armour.
 	inKey bool
-	// valueDue is set after a line that names a secret and leaves its value to the next.
-	valueDue bool
+	// valueDue is set after a line that ends with a secret's name, and assigned if an operator follows that.
+	valueDue, assigned bool
 }
 
 type span struct{ start, end int }

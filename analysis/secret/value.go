@@ -21,7 +21,7 @@ var compiled = sync.OnceValue(func() patterns {
 		assigned:   regexp.MustCompile(`(?i)(` + name + `)["'\]]*(\s*(?::\s*&?\w+\s*=|\s\w+\s*=|:=|=>|={1,3}|!==?|:|,|>|\()\s*|\s+(?:(?:is|to|was):?\s+)?)`),
 		following:  regexp.MustCompile(`(?i)^(?:` + quoted + `|` + bare + `)`),
 		introduced: regexp.MustCompile(`(?i)://[^\s/:@]*:([^\s/]+)@|\b(?:bearer|basic)\s+([\w.~+/=-]{8,})|\s(?:-u|--user)[ =]["']?[^\s:]+:([^\s"']+)`),
-		named:      regexp.MustCompile(`(?i)(` + name + `)["']?\s*(?:[:=(,]\s*(?:[|>][+-]?|\(|\\)?)?\s*$`),
+		named:      regexp.MustCompile(`(?i)(` + name + `)["']?\s*(?:,|([:=(])\s*(?:[|>][+-]?|\(|\\)?)?\s*$`),
 	}
 })
 
@@ -53,17 +53,33 @@ func (m *Masker) values(line string) (found []span) {
 	judged := 0
 	for _, match := range compiled().assigned.FindAllStringSubmatchIndex(line, -1) {
 		name, link, start := line[match[2]:match[3]], line[match[4]:match[5]], match[1]
-		if strength := strengthOf(name); strength != none && start >= judged {
-			value := compiled().following.FindString(line[start:])
-			if secret, ok := m.judge(strength, name, link, value, line[start+len(value):]); ok {
-				found, judged = append(found, span{start + secret.start, start + secret.end}), start+secret.end
-			}
+		strength := strengthOf(name)
+		if strength == none || start < judged || closesString(line, start) {
+			continue
+		}
+		judgeUpTo := func(end int) (span, bool) {
+			value := compiled().following.FindString(line[start:end])
+			return m.judge(strength, name, link, value, line[start+len(value):end])
+		}
+		// Reading to the end of a minified line for every name in it would take quadratic time.
+		const glance = 100
+		if glanced, ok := judgeUpTo(min(len(line), start+glance)); ok {
+			secret, _ := judgeUpTo(len(line))
+			judged = start + max(secret.end, glanced.end)
+			found = append(found, span{start + glanced.start, judged})
 		}
 	}
 	if match := compiled().named.FindStringSubmatch(line); match != nil {
-		m.valueDue = strengthOf(match[1]) == strong
+		m.valueDue, m.assigned = strengthOf(match[1]) == strong, match[2] != ""
 	}
 	return found
+}
+
+// closesString reports whether the quote at an offset ends a string, as in ask("Password: ").
+func closesString(line string, at int) bool {
+	const lookBack = 200
+	return at < len(line) && strings.Contains("\"'`", line[at:at+1]) && (at+1 == len(line) || strings.Contains("),;: ", line[at+1:at+2])) &&
+		strings.Count(line[max(at-lookBack, 0):at], line[at:at+1])%2 == 1
 }
 
 // dueValue finds a value on the line after its name: a lone string, or the "value:" of a list of variables.
@@ -76,7 +92,7 @@ func (m *Masker) dueValue(line string) (span, bool) {
 		}
 	}
 	value := compiled().following.FindString(text)
-	if value == "" || !labelled && (strings.Trim(text[len(value):], " ,;)+") != "" || strings.HasSuffix(value, ":")) {
+	if value == "" || !labelled && (!m.assigned || strings.Trim(text[len(value):], " ,;)+") != "" || strings.HasSuffix(value, ":")) {
 		return span{}, false
 	}
 	start := len(line) - len(text)

@@ -54,12 +54,12 @@ func TestRealModel(t *testing.T) {
 	}
 }
 
-// questions asks for an explanation and a rationale of each of the newest small commits, and for one overview in five.
+// questions asks one about each of the newest small commits, taking the kinds in turn.
 func questions(t *testing.T) (all []analysis.Question) {
 	worktree, err := task.Open(t.Context(), *repository, task.Options{})
 	check(t, err)
 	defer worktree.Close()
-	found := 0
+	kinds := []analysis.Kind{analysis.Explanation, analysis.Rationale, analysis.Explanation, analysis.Rationale, analysis.Overview}
 	for line := range strings.Lines(gittest.At(t, *repository).Git("log", "--min-parents=1", "--no-merges", "--max-count=1000", "--format=%H %s")) {
 		commit, subject, _ := strings.Cut(strings.TrimSpace(line), " ")
 		summary, err := worktree.Summarize(t.Context(), commit+"^", commit)
@@ -73,18 +73,12 @@ func questions(t *testing.T) (all []analysis.Question) {
 		if check(t, err); file.Withheld() != "" {
 			continue
 		}
-		kinds := []analysis.Kind{analysis.Explanation, analysis.Rationale}
-		if found++; found%5 == 0 {
-			kinds = append(kinds, analysis.Overview)
-		}
-		for _, kind := range kinds {
-			all = append(all, analysis.Question{Kind: kind, Files: []analysis.File{file}, Prompt: subject, Changes: summary.Files})
-		}
-		if found == *commits {
+		all = append(all, analysis.Question{Kind: kinds[len(all)%len(kinds)], Files: []analysis.File{file}, Prompt: subject, Changes: summary.Files})
+		if len(all) == *commits {
 			return all
 		}
 	}
-	t.Fatalf("the repository has only %d small commits", found)
+	t.Fatalf("the repository has only %d small commits", len(all))
 	return nil
 }
 
