@@ -68,12 +68,44 @@ func inParallel(ctx context.Context, n int, do func(i int) error) error {
 	return group.Wait()
 }
 
+// attempts is how often a file that keeps changing is read before it is left out.
+const attempts = 3
+
 // readFiles stores the content of every file that changed.
 func (s *scan) readFiles(ctx context.Context) error {
-	if err := inParallel(ctx, len(s.reads), func(i int) error { return s.readFile(ctx, &s.reads[i]) }); err != nil {
-		return err
+	for reads, attempt := s.reads, 1; len(reads) > 0; attempt++ {
+		if err := inParallel(ctx, len(reads), func(i int) error { return s.readFile(ctx, &reads[i]) }); err != nil {
+			return err
+		}
+		reads = slices.DeleteFunc(reads, func(r read) bool { return !r.convert })
+		blobs, err := s.convert(ctx, reads)
+
+		// Git read the files later than we did. If one changed in between, its blob is not that of
+		// its raw bytes, and it may be why Git failed.
+		var again []read
+		anyChanged := false
+		for _, r := range reads {
+			e, now := r.entry, disk.StampOf(s.absolute(r.path()))
+			changed := !now.Mode.IsRegular() || now.Size != e.stamp.Size || now.Mtime != e.stamp.Mtime
+			switch anyChanged = anyChanged || changed; {
+			case changed && attempt >= attempts:
+				e.leaveOut(restless)
+			case changed || err != nil:
+				e.flags = e.flags&^converted | unsure
+				again = append(again, read{folder: r.folder, entry: e, rules: r.rules})
+			case blobs[r.path()].IsZero():
+				e.leaveOut(absent)
+			default:
+				if e.id = blobs[r.path()]; e.id == e.raw {
+					e.raw = store.ID{}
+				}
+			}
+		}
+		if reads = again; err != nil && !anyChanged {
+			return fmt.Errorf("converting line endings and running filters: %w", err)
+		}
 	}
-	return s.convert(ctx, slices.DeleteFunc(s.reads, func(r read) bool { return !r.convert }))
+	return nil
 }
 
 // unreadableError is a failure to read the user's file, as against one to write ours.
@@ -82,7 +114,6 @@ type unreadableError struct{ error }
 var errChanged = errors.New("the file changed while it was read")
 
 func (s *scan) readFile(ctx context.Context, r *read) error {
-	const attempts = 3
 	r.entry.flags &^= unread
 	for range attempts {
 		var failure unreadableError
@@ -128,11 +159,21 @@ func (s *scan) tryReading(ctx context.Context, r *read) error {
 	}
 	beingWritten := opened.BeingWritten()
 	onDisk := store.File{ID: e.id, Raw: e.raw}.OnDisk()
-	raw, hasCR, err := s.storeContent(ctx, opened, stamp.Size, e.trackedID)
-	if err != nil {
-		return err
+	vouched := e.flags&unsure == 0 && stamp == e.stamp
+	var raw, known store.ID
+	var linked, hasCR bool
+	if vouched {
+		known = e.id
 	}
-	switch vouched := e.flags&unsure == 0 && stamp == e.stamp; {
+	if r.rules.conversion == anyConversion {
+		raw, linked = s.repo.LinkLFS(ctx, s.config, known, &userFile{ctx, io.NewSectionReader(opened, 0, stamp.Size), &hasCR}, stamp.Size)
+	}
+	if !linked {
+		if raw, hasCR, err = s.storeContent(ctx, opened, stamp.Size, e.trackedID); err != nil {
+			return err
+		}
+	}
+	switch {
 	case vouched:
 		// The user's index gave the blob; only the raw bytes were wanted.
 	case r.rules.conversion == noConversion, r.rules.conversion == lineEndings && !hasCR:
@@ -205,9 +246,9 @@ func (u *userFile) Read(buffer []byte) (int, error) {
 }
 
 // convert asks Git, once for all of them, what blobs the files make.
-func (s *scan) convert(ctx context.Context, reads []read) error {
+func (s *scan) convert(ctx context.Context, reads []read) (map[string]store.ID, error) {
 	if len(reads) == 0 {
-		return nil
+		return nil, nil
 	}
 	var paths []string
 	var tracked []store.IndexEntry
@@ -222,17 +263,5 @@ func (s *scan) convert(ctx context.Context, reads []read) error {
 			tracked = append(tracked, r.rules.sparseAttributes...)
 		}
 	}
-	blobs, err := s.repo.Convert(ctx, paths, tracked)
-	if err != nil {
-		return fmt.Errorf("converting line endings and running filters: %w", err)
-	}
-	for i, r := range reads {
-		e := r.entry
-		if e.id = blobs[paths[i]]; e.id.IsZero() {
-			e.leaveOut(absent)
-		} else if e.id == e.raw {
-			e.raw = store.ID{}
-		}
-	}
-	return nil
+	return s.repo.Convert(ctx, paths, tracked)
 }

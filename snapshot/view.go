@@ -31,7 +31,10 @@ func (s State) Hidden() bool { return s == Ignored || s.uncovered() }
 func (v *View) Describe(ctx context.Context, path string, inTree store.File) (store.File, State, error) {
 	n, err := v.note(ctx, path)
 	if n.state == file && inTree.Exists() {
-		inTree.Raw, inTree.Perm = n.id, n.perm
+		inTree.Perm = n.perm
+		if inTree.Raw, err = v.repo.Blob(n.id); inTree.Raw == inTree.ID {
+			inTree.Raw = store.ID{}
+		}
 	} else if inTree.Mode == filemode.Regular || inTree.Mode == filemode.Executable {
 		inTree.Perm = usualPerm(v.snapshot.Perm, inTree.Mode)
 	}
