@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"io/fs"
+	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 
@@ -64,7 +65,9 @@ func (s *scan) hidden(f *folder, e *entry, at *place) bool {
 	}
 	if e.flags&judged == 0 {
 		e.flags |= judged
-		e.flags.set(excluded, at.excluded || at.rules.ignore.Match(f.path+e.name, isFolder))
+		// A Git directory under another name can lie in the working tree, and the store must not store itself.
+		isStore := isFolder && strings.HasSuffix(s.repo.Dir, e.name) && s.absolute(f.path+e.name) == s.repo.Dir
+		e.flags.set(excluded, at.excluded || isStore || at.rules.ignore.Match(f.path+e.name, isFolder))
 	}
 	return e.flags&excluded != 0 && !e.tracked() && (!isFolder || !e.holdsTracked())
 }
