@@ -66,6 +66,9 @@ func (a *app) log(ctx context.Context, options logOptions) error {
 	return report.Log(a.stdout, tasks, func(listed history.Task) (report.Delta, error) {
 		detail, err := worktree.Detail(listed.ID)
 		delta, gateErr := deltaOf(worktree, task.Settled{Task: listed, Detail: detail})
-		return delta, cmp.Or(err, gateErr)
+		if err := cmp.Or(err, gateErr); err != nil {
+			a.warn(err) // the task is listed with what is left of it
+		}
+		return delta, nil
 	}, reportOptions(a.stdout, options.format))
 }
