@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -72,40 +71,13 @@ func inParallel(ctx context.Context, n int, do func(i int) error) error {
 const attempts = 3
 
 // readFiles stores the content of every file that changed.
-func (s *scan) readFiles(ctx context.Context) error {
-	for reads, attempt := s.reads, 1; len(reads) > 0; attempt++ {
-		if err := inParallel(ctx, len(reads), func(i int) error { return s.readFile(ctx, &reads[i]) }); err != nil {
-			return err
-		}
-		reads = slices.DeleteFunc(reads, func(r read) bool { return !r.convert })
-		blobs, err := s.convert(ctx, reads)
-
-		// Git read the files later than we did. If one changed in between, its blob is not that of
-		// its raw bytes, and it may be why Git failed.
-		var again []read
-		anyChanged := false
-		for _, r := range reads {
-			e, now := r.entry, disk.StampOf(s.absolute(r.path()))
-			changed := !now.Mode.IsRegular() || now.Size != e.stamp.Size || now.Mtime != e.stamp.Mtime
-			switch anyChanged = anyChanged || changed; {
-			case changed && attempt >= attempts:
-				e.leaveOut(restless)
-			case changed || err != nil:
-				e.flags = e.flags&^converted | unsure
-				again = append(again, read{folder: r.folder, entry: e, rules: r.rules})
-			case blobs[r.path()].IsZero():
-				e.leaveOut(absent)
-			default:
-				if e.id = blobs[r.path()]; e.id == e.raw {
-					e.raw = store.ID{}
-				}
-			}
-		}
-		if reads = again; err != nil && !anyChanged {
-			return fmt.Errorf("converting line endings and running filters: %w", err)
+func (s *scan) readFiles(ctx context.Context) (err error) {
+	for reads, attempt := s.reads, 1; len(reads) > 0 && err == nil; attempt++ {
+		if err = inParallel(ctx, len(reads), func(i int) error { return s.readFile(ctx, &reads[i]) }); err == nil {
+			reads, err = s.convert(ctx, slices.DeleteFunc(reads, func(r read) bool { return !r.convert }), attempt >= attempts)
 		}
 	}
-	return nil
+	return err
 }
 
 // unreadableError is a failure to read the user's file, as against one to write ours.
@@ -243,25 +215,4 @@ func (u *userFile) Read(buffer []byte) (int, error) {
 		err = unreadableError{err}
 	}
 	return n, err
-}
-
-// convert asks Git, once for all of them, what blobs the files make.
-func (s *scan) convert(ctx context.Context, reads []read) (map[string]store.ID, error) {
-	if len(reads) == 0 {
-		return nil, nil
-	}
-	var paths []string
-	var tracked []store.IndexEntry
-	seen := map[*rules]bool{}
-	for _, r := range reads {
-		paths = append(paths, r.path())
-		if !r.entry.trackedID.IsZero() {
-			tracked = append(tracked, r.entry.asTracked(r.folder))
-		}
-		if !seen[r.rules] {
-			seen[r.rules] = true
-			tracked = append(tracked, r.rules.sparseAttributes...)
-		}
-	}
-	return s.repo.Convert(ctx, paths, tracked)
 }

@@ -22,6 +22,8 @@ type Status struct {
 	PID     int
 	Warm    bool
 	Watches int
+	// Stuck is set if a service is there but does not answer.
+	Stuck bool
 	// Reason says why snapshots scan, and is empty if the service is watching.
 	Reason string
 }
@@ -50,7 +52,7 @@ func Query(ctx context.Context, repo *store.Repository) Status {
 	case errors.Is(err, errNotRunning) || reply.Leaving:
 		return Status{Reason: `no service is running; one starts by itself in a large worktree, or with "task-delta service start"`}
 	case err != nil:
-		return Status{Reason: "the service does not answer"}
+		return Status{Stuck: true, Reason: "the service does not answer"}
 	}
 	return reply.Status
 }
