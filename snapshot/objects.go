@@ -25,6 +25,9 @@ func (r *Reach) Has(id store.ID) bool {
 	return has
 }
 
+// HasContent reports whether an object is the content of one of a snapshot's files, and not a tree or notes.
+func (r *Reach) HasContent(id store.ID) bool { return r.Has(id) && !r.named[id] }
+
 // Add adds a snapshot's objects, as far as they can still be found.
 func (r *Reach) Add(ctx context.Context, snapshot Snapshot) error {
 	for trees := r.name(nil, snapshot.Tree, true); len(trees) > 0; {

@@ -122,8 +122,8 @@ func TestWriteFixture(t *testing.T) {
 			return err
 		}
 		content := u.Read(name)
-		// The archive holds only whole lines of text.
-		if !strings.HasSuffix(content, "\n") || strings.Contains(content, "\r") || strings.HasPrefix(inStore, "objects/") {
+		// The archive holds only whole lines of text, and ends JSON's.
+		if !strings.HasSuffix(content, "\n") && !strings.HasSuffix(name, ".json") || strings.Contains(content, "\r") || strings.HasPrefix(inStore, "objects/") {
 			name, content = name+encodedSuffix, base64.StdEncoding.EncodeToString([]byte(content))+"\n"
 		}
 		archive.Files = append(archive.Files, txtar.File{Name: name, Data: []byte(content)})

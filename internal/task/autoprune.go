@@ -22,7 +22,7 @@ func (w *Worktree) notePruning() bool {
 	return os.Chtimes(w.prunedFile(), now, now) == nil || os.WriteFile(w.prunedFile(), nil, store.FilePerm) == nil
 }
 
-// pruneIfDue prunes in another process: daily, and whenever the store has grown by an eighth of its limit.
+// pruneIfDue prunes in another process: daily, and whenever the store has grown.
 func (w *Worktree) pruneIfDue() {
 	if !w.options.AutoPrune {
 		return
@@ -31,8 +31,22 @@ func (w *Worktree) pruneIfDue() {
 	if err != nil {
 		_ = os.WriteFile(w.prunedFile(), nil, store.FilePerm)
 	}
-	due := err == nil && time.Since(last.ModTime()).Abs() > day || w.repo.Growth() > w.options.Settings.RetentionSize/8
-	if due && w.notePruning() {
+	if err == nil && time.Since(last.ModTime()).Abs() > day {
+		w.startPruning()
+	} else {
+		w.pruneIfGrown()
+	}
+}
+
+// pruneIfGrown prunes in another process if the store has grown by an eighth of its limit.
+func (w *Worktree) pruneIfGrown() {
+	if w.options.AutoPrune && w.repo.Growth() > w.options.Settings.RetentionSize/8 {
+		w.startPruning()
+	}
+}
+
+func (w *Worktree) startPruning() {
+	if w.notePruning() {
 		_, _ = detach.Start("prune", "--unattended", "-C", w.repo.Root)
 	}
 }

@@ -1,21 +1,17 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
-	"maps"
 	"slices"
-	"time"
 
 	"task-delta/internal/history"
 	"task-delta/snapshot"
 	"task-delta/snapshot/restore"
 	"task-delta/snapshot/store"
 )
-
-// recentUndo is how long an undo can be reversed whatever the limits on age and size.
-const recentUndo = 14 * day
 
 // census works out what a pruning removes. It remembers what it has read, so that judging again,
 // under the lock, costs only what is new.
@@ -26,7 +22,8 @@ type census struct {
 	// tasks are newest first.
 	tasks    []history.Task
 	holdings map[string]holding
-	running  *snapshot.Reach
+	// ends holds the first and latest snapshots of the running tasks, and between all the others.
+	ends, between *snapshot.Reach
 }
 
 // holding is the space that a task takes, or for an expired one, that it should no longer take.
@@ -47,14 +44,17 @@ type doomed struct {
 }
 
 func newCensus(w *Worktree) *census {
-	return &census{Worktree: w, inventory: w.repo.Inventory(), holdings: map[string]holding{}, running: snapshot.NewReach(w.repo)}
+	return &census{
+		Worktree: w, inventory: w.repo.Inventory(), holdings: map[string]holding{},
+		ends: snapshot.NewReach(w.repo), between: snapshot.NewReach(w.repo),
+	}
 }
 
 func (c *census) judge(ctx context.Context, pruning Pruning) (doomed, error) {
 	// A task passes from its journal to the log, so the journals are read first.
 	running, damaged, err := c.readJournals(ctx)
 	undos, undosErr := restore.New(c.repo, nil).Records()
-	if err := errors.Join(err, undosErr, c.readNewTasks(), c.running.Add(ctx, pruning.spared)); err != nil {
+	if err := errors.Join(err, undosErr, c.readNewTasks(), c.ends.Add(ctx, pruning.spared)); err != nil {
 		return doomed{}, err
 	}
 	kept := c.choose(pruning, undos)
@@ -68,10 +68,9 @@ func (c *census) judge(ctx context.Context, pruning Pruning) (doomed, error) {
 		}
 	}
 	d.undos = slices.DeleteFunc(undos, func(undo *restore.Record) bool { return kept.undos[undo.ID] })
-	for id, size := range c.inventory.Objects {
-		if !kept.objects[id] && !c.running.Has(id) {
-			d.objects, d.bytes = append(d.objects, id), d.bytes+size
-		}
+	d.objects = c.unneeded(kept, pruning.StepsSize)
+	for _, id := range d.objects {
+		d.bytes += c.inventory.Objects[id]
 	}
 	d.leftovers = slices.Concat(c.inventory.Leftovers, damaged, c.history.Leftovers(func(id string) bool {
 		_, logged := c.holdings[id]
@@ -84,6 +83,29 @@ func (c *census) judge(ctx context.Context, pruning Pruning) (doomed, error) {
 	return d, nil
 }
 
+// unneeded returns the objects that nothing needs. A large file that changes in every tool call
+// would fill the disk within one task, so past stepsSize the largest versions that a running task
+// only passed through go too. Its net change, and which call changed what, do not need them.
+func (c *census) unneeded(kept keeping, stepsSize int64) (objects []store.ID) {
+	var passing []store.ID
+	for id := range c.inventory.Objects {
+		switch {
+		case kept.objects[id] || c.ends.Has(id):
+		case !c.between.Has(id):
+			objects = append(objects, id)
+		case c.between.HasContent(id) && stepsSize > 0:
+			passing = append(passing, id)
+		}
+	}
+	slices.SortFunc(passing, func(a, b store.ID) int { return cmp.Compare(c.inventory.Objects[a], c.inventory.Objects[b]) })
+	for _, id := range passing {
+		if stepsSize -= c.inventory.Objects[id]; stepsSize < 0 {
+			objects = append(objects, id)
+		}
+	}
+	return objects
+}
+
 func (c *census) readJournals(ctx context.Context) (running map[string]bool, damaged []string, err error) {
 	journals, damaged, err := c.history.Journals()
 	running = map[string]bool{}
@@ -93,9 +115,13 @@ func (c *census) readJournals(ctx context.Context) (running map[string]bool, dam
 		if !errors.Is(eventsErr, fs.ErrNotExist) {
 			err = errors.Join(err, eventsErr)
 		}
-		for _, event := range append(events, history.Event{Snapshot: journal.Baseline}) {
-			err = errors.Join(err, c.running.Add(ctx, event.Snapshot))
+		latest := journal.Baseline
+		for _, event := range events {
+			if !event.Snapshot.Tree.IsZero() {
+				latest, err = event.Snapshot, errors.Join(err, c.between.Add(ctx, event.Snapshot))
+			}
 		}
+		err = errors.Join(err, c.ends.Add(ctx, journal.Baseline), c.ends.Add(ctx, latest))
 	}
 	return running, damaged, err
 }
@@ -128,84 +154,4 @@ func (c *census) readNewTasks() error {
 		c.holdings[task.ID] = held
 	}
 	return nil
-}
-
-// keeping is what stays.
-type keeping struct {
-	tasks, undos map[string]bool
-	objects      map[store.ID]bool
-	bytes        int64
-}
-
-func (c *census) choose(pruning Pruning, undos []*restore.Record) keeping {
-	kept := keeping{tasks: map[string]bool{}, undos: map[string]bool{}, objects: map[store.ID]bool{}}
-	undosOf := map[string][]*restore.Record{}
-	for _, undo := range undos {
-		for _, id := range tasksOf(undo) {
-			undosOf[id] = append(undosOf[id], undo)
-		}
-	}
-	// keep adds a task and its undos, unless that would take the total past most.
-	keep := func(id string, undos []*restore.Record, most int64) bool {
-		objects, bytes := c.holdings[id].blobs, kept.bytes
-		if !kept.tasks[id] {
-			bytes += c.holdings[id].files
-		}
-		for _, undo := range undos {
-			objects = slices.Concat(objects, undo.Objects())
-		}
-		added := map[store.ID]bool{}
-		for _, object := range objects {
-			if !kept.objects[object] && !added[object] {
-				added[object], bytes = true, bytes+c.inventory.Objects[object]
-			}
-		}
-		if most > 0 && bytes > most {
-			return false
-		}
-		kept.tasks[id], kept.bytes = true, bytes
-		maps.Copy(kept.objects, added)
-		for _, undo := range undos {
-			kept.undos[undo.ID] = true
-		}
-		return true
-	}
-
-	named := map[string]bool{}
-	for _, task := range c.tasks {
-		named[task.ID] = pruning.Named != nil && pruning.Named(task)
-	}
-	live := slices.DeleteFunc(slices.Clone(c.tasks), func(task history.Task) bool { return task.Expired || named[task.ID] })
-	for _, undo := range undos {
-		allNamed := pruning.Named != nil && !slices.ContainsFunc(tasksOf(undo), func(id string) bool { return !named[id] })
-		if undo.Unfinished || !allNamed && time.Since(undo.Time) < recentUndo {
-			keep("", []*restore.Record{undo}, 0)
-		}
-	}
-	for i, task := range live {
-		if i == 0 || slices.ContainsFunc(undosOf[task.ID], func(undo *restore.Record) bool { return time.Since(undo.Time) < recentUndo }) {
-			keep(task.ID, undosOf[task.ID], 0)
-		}
-	}
-	for _, task := range youngerThan(live, pruning.OlderThan) {
-		if !kept.tasks[task.ID] && !keep(task.ID, undosOf[task.ID], pruning.MaxSize) {
-			break
-		}
-	}
-	return kept
-}
-
-// youngerThan goes by the log's order where the clock disagrees with it: a task is no older than
-// one recorded before it, and a time in the future says nothing.
-func youngerThan(tasks []history.Task, age time.Duration) []history.Task {
-	if age == 0 {
-		return tasks
-	}
-	young := 0
-	for i, task := range tasks {
-		if since := time.Since(task.Settled); since < age && (since > -day || young == i) {
-			young = i + 1
-		}
-	}
-	return tasks[:young]
 }

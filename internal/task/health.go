@@ -58,7 +58,7 @@ func (w *Worktree) checkContent(ctx context.Context, id string, whole map[store.
 		return err
 	}
 	var unsure []store.ID
-	for _, blob := range Blobs(detail) {
+	for _, blob := range Blobs(history.Detail{Files: detail.Files}) {
 		if !whole[blob] && (read || !w.repo.Owns(blob)) {
 			unsure = append(unsure, blob)
 		}

@@ -12,11 +12,13 @@ import (
 	"task-delta/snapshot/store"
 )
 
-// Pruning says which tasks lose their content. A running task never does.
+// Pruning says which settled tasks lose their content.
 type Pruning struct {
 	// OlderThan and MaxSize, unless zero, pick the oldest tasks. They spare the newest, and those of a recent undo.
 	OlderThan time.Duration
 	MaxSize   int64
+	// StepsSize, unless zero, bounds the versions of files that running tasks have only passed through.
+	StepsSize int64
 	// Named, unless nil, picks tasks whatever their age, with the undos that concern only them.
 	Named  func(history.Task) bool
 	DryRun bool
@@ -28,7 +30,7 @@ type Pruning struct {
 // Retention returns the pruning that the settings ask for.
 func (w *Worktree) Retention() Pruning {
 	chosen := w.options.Settings
-	return Pruning{OlderThan: time.Duration(chosen.RetentionDays) * day, MaxSize: chosen.RetentionSize}
+	return Pruning{OlderThan: time.Duration(chosen.RetentionDays) * day, MaxSize: chosen.RetentionSize, StepsSize: chosen.RetentionSize / 2}
 }
 
 const day = 24 * time.Hour

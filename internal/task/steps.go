@@ -21,6 +21,7 @@ func (w *Worktree) EndCall(ctx context.Context, session, callID string) error {
 }
 
 func (w *Worktree) step(ctx context.Context, session string, describe func(*history.Event)) error {
+	defer w.pruneIfGrown()
 	return w.withRunning(ctx, session, func(journal *history.Journal) error {
 		event, err := w.event(ctx)
 		if err != nil {
