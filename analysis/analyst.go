@@ -57,17 +57,18 @@ func (a *Analyst) Ask(ctx context.Context, question Question, progress func(soFa
 		input, tokens := allowed.within(model)
 		message := question.compose(input, a.secrets)
 		request := Request{Model: model, System: message.system, User: message.user, MaxTokens: tokens}
-		if request.User == last.request.User && (tokens == last.request.MaxTokens || Overflowed(last.err) && tokens > last.request.MaxTokens) {
+		if request == last.request {
 			break
 		}
 		last = a.exchange(ctx, question, request, progress)
 		last.notes = message.notes
-		if Overflowed(last.err) && last.text == "" {
+		switch {
+		case Overflowed(last.err) && last.text == "":
 			allowed.input = len(message.system) + len(message.user)/2
-		} else if errors.Is(last.err, errAllThought) && !allowed.raised {
+		case errors.Is(last.err, errAllThought) && !allowed.raised:
 			allowed.raised = true
-		} else {
-			break
+		default:
+			return last.answer(question)
 		}
 	}
 	return last.answer(question)

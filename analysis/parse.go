@@ -109,7 +109,8 @@ func matchHeading(line string, headings []heading) (found int, rest string) {
 	}
 	// Without a mark on either side, these are just the first words of a sentence.
 	marked := strings.Contains(line[:start], "#") || strings.HasPrefix(rest, ":") || strings.HasPrefix(rest, "：") || strings.HasPrefix(rest, "*")
-	if rest != "" && !marked && !(strings.EqualFold(headings[found].title, words) && strings.HasSuffix(label, " ")) {
+	titleThenDash := strings.EqualFold(headings[found].title, words) && strings.HasSuffix(label, " ")
+	if rest != "" && !marked && !titleThenDash {
 		return -1, ""
 	}
 	return found, strings.TrimLeft(rest, ":：*_-–— \t")

@@ -224,7 +224,7 @@ func TestFailuresGiveTheServersWordsAndTheNextStep(t *testing.T) {
 		"404 page not found; check":                                func(c *call) { http.NotFound(c.Writer, c.Request) },
 		"502 Bad Gateway; try again":                               func(c *call) { c.Writer.WriteHeader(502); c.Send("<html>\n</html>") },
 		"not a chat completion; check":                             func(c *call) { c.Send("<html>\n</html>") },
-		"307 Temporary Redirect; check":                            func(c *call) { http.Redirect(c.Writer, c.Request, "/elsewhere", 307) },
+		"307 Temporary Redirect; check":                            func(c *call) { http.Redirect(c.Writer, c.Request, "/elsewhere", http.StatusTemporaryRedirect) },
 		"reply was empty; ask again":                               func(c *call) { c.Answer(" \n") },
 	} {
 		s := serve(t, script)

@@ -41,7 +41,7 @@ func (d dialect) request(model string, request analysis.Request) sdk.ChatComplet
 	if !d.olderLimit {
 		chat.MaxCompletionTokens = d.limit(request)
 	} else if accepts(sdk.ChatCompletionRequest{Model: model, MaxTokens: 1}) {
-		chat.MaxTokens = d.limit(request)
+		chat.MaxTokens = d.limit(request) //nolint:staticcheck // Deprecated at OpenAI, but all that this server takes.
 	}
 	return chat
 }

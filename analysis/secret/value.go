@@ -78,7 +78,7 @@ func (m *Masker) values(line string) (found []span) {
 // closesString reports whether the quote at an offset ends a string, as in ask("Password: ").
 func closesString(line string, at int) bool {
 	const lookBack = 200
-	return at < len(line) && strings.Contains("\"'`", line[at:at+1]) && (at+1 == len(line) || strings.Contains("),;: ", line[at+1:at+2])) &&
+	return at < len(line) && strings.ContainsAny(line[at:at+1], "\"'`") && (at+1 == len(line) || strings.ContainsAny(line[at+1:at+2], "),;: ")) &&
 		strings.Count(line[max(at-lookBack, 0):at], line[at:at+1])%2 == 1
 }
 

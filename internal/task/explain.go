@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"task-delta/analysis"
 	"task-delta/analysis/openai"
@@ -22,7 +23,21 @@ func ConfiguredAnalyst() *analysis.Analyst {
 		return analysis.New(misconfigured{err}, preferences)
 	}
 	key := strings.TrimSpace(os.Getenv(openai.KeyVariable))
-	return analysis.New(openai.New(preferences, key), preferences, key)
+	configured.Lock()
+	defer configured.Unlock()
+	if configured.analyst == nil || configured.preferences != preferences || configured.key != key {
+		configured.preferences, configured.key = preferences, key
+		configured.analyst = analysis.New(openai.New(preferences, key), preferences, key)
+	}
+	return configured.analyst
+}
+
+// configured is kept while the settings stay the same, so that what it has learnt of the server is not lost.
+var configured struct {
+	sync.Mutex
+	preferences settings.Settings
+	key         string
+	analyst     *analysis.Analyst
 }
 
 type misconfigured struct{ err error }
