@@ -28,6 +28,8 @@ type Snapshot struct {
 	// Perm is the permission bits of a file that has no note.
 	Perm      fs.FileMode `json:"perm"`
 	Uncovered []Uncovered `json:"uncovered,omitempty"`
+	// SparseCheckout is set if that is why [Sparse] paths are off the disk.
+	SparseCheckout bool `json:"sparse_checkout,omitempty"`
 }
 
 // Request says what a snapshot is for.
@@ -133,7 +135,7 @@ func (s *Snapshotter) take(ctx context.Context, request Request) (Snapshot, erro
 	root := s.index.root
 	snapshot := Snapshot{Tree: root.id, Perm: s.index.perm, Uncovered: root.listUncovered(nil, request.Limits)}
 	if request.Restorable {
-		snapshot.Notes = root.notes
+		snapshot.Notes, snapshot.SparseCheckout = root.notes, config.SparseCheckout
 	}
 	return snapshot, nil
 }

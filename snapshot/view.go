@@ -30,6 +30,10 @@ func (s State) Hidden() bool { return s == Ignored || s.uncovered() }
 // Describe adds the raw bytes and permissions to what the tree has at path, and says what was found there.
 func (v *View) Describe(ctx context.Context, path string, inTree store.File) (store.File, State, error) {
 	n, err := v.note(ctx, path)
+	if n.state == Sparse && !v.snapshot.SparseCheckout {
+		// The user set skip-worktree to keep local edits from Git, and the file has been deleted.
+		return store.File{}, absent, err
+	}
 	if n.state == file && inTree.Exists() {
 		inTree.Perm = n.perm
 		if inTree.Raw, err = v.repo.Blob(n.id); inTree.Raw == inTree.ID {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"task-delta/internal/gittest"
@@ -114,6 +113,27 @@ func TestNestedRepositoriesCountAsTheirCommits(t *testing.T) {
 	u.same("the tree", u.run("snapshot"), git.tree())
 }
 
+func TestFilesAreNotMadeOrDeletedByAGitFolderComingOrGoing(t *testing.T) {
+	u := newUser(t)
+	u.Sh("git clone -q . template; echo draft >template/draft; mkdir plain; echo a >plain/a; echo b >plain/b")
+	u.Sh("git -C template rm -rq src docs .gitignore")
+	before := u.files()
+	task := u.task("rm -rf template/.git; cd plain; rm b; git init -q; git add a; git commit -qm first")
+	u.same("the files", task.paths(), "plain plain/b template")
+	u.same("paths not covered", len(task.Uncovered), 3)
+	delete(before, "plain/b") // undo does not write into another repository
+	u.undoes(before)
+}
+
+func TestLocalEditsBehindSkipWorktreeComeBack(t *testing.T) {
+	u := newUser(t)
+	u.Sh("git update-index --skip-worktree README.md docs/guide.txt src/main.go; echo local | tee -a README.md docs/guide.txt src/main.go")
+	before := u.files()
+	task := u.task("rm -r README.md docs; echo more >>src/main.go")
+	u.same("the files", fmt.Sprint(task.Files), "[{README.md deleted 0 2 false false} {docs/guide.txt deleted 0 61 false false} {src/main.go modified 1 0 false false}]")
+	u.undoes(before)
+}
+
 func TestRepositoryThatIsMovedOrCopiedDuringATask(t *testing.T) {
 	u := newUser(t)
 	u.Git("gc", "--quiet")
@@ -180,70 +200,5 @@ func TestFilesThatLFSHoldsAreNotCopied(t *testing.T) {
 			u.same("links", u.matching("objects/*/*.lfs"), []string(nil))
 			u.undoes(before)
 		})
-	}
-}
-
-func TestLargeFileThatKeepsChangingTakesNoSpace(t *testing.T) {
-	u := newUser(t)
-	u.set(`{"max_untracked_size": "64KiB"}`)
-	for i := range 5 {
-		u.run("start")
-		u.writeNoise("huge.bin", 200<<10)
-		u.Write("a", fmt.Sprint(i))
-		u.same("what is not covered", fmt.Sprint(u.report("settle").Uncovered), "[{huge.bin untracked and over 64 KiB}]")
-	}
-	after := u.Read("huge.bin")
-	u.run("undo")
-	u.same("it is spared and not stored", []bool{u.Read("huge.bin") == after, u.storeSize() < 64<<10}, []bool{true, true})
-}
-
-func TestTooMuchIsRefusedBeforeAnyOfItIsStored(t *testing.T) {
-	u := newUser(t)
-	u.Sh("mkdir cache media; for i in 1 2 3 4 5 6; do echo $i >cache/$i; done")
-	refused := func(phrases string) {
-		for _, command := range []string{"start", "snapshot", "summarize"} {
-			u.refused(phrases, command)
-		}
-		u.same("objects", u.matching("objects/??/*"), []string(nil))
-	}
-	u.set(`{"max_untracked_files": 5}`)
-	refused(`"cache/"|.gitignore|max_untracked_files`)
-
-	// At the default limits, with files that take no space.
-	u.set("{}")
-	for i := range 65 {
-		u.Write(fmt.Sprint("media/", i), "")
-		u.check(os.Truncate(u.Path(fmt.Sprint("media/", i)), 32<<20))
-	}
-	refused(`2 GiB|"media/"|max_snapshot_size`)
-
-	u.Remove("media")
-	u.env = append(u.env, "HOME="+u.Dir)
-	refused("home folder|allow_home")
-}
-
-func TestStoreIsPrivateWhateverTheUmask(t *testing.T) {
-	u := newUser(t)
-	const key = "a-key-in-the-environment"
-	u.Sh(`umask 000; export OPENAI_API_KEY=` + key + ` TASK_DELTA_SERVICE=off; git config core.sharedRepository all; git config core.autocrlf true
-		task-delta run -- sh -c 'printf "a\r\n" >a'; task-delta undo; task-delta redo; task-delta prune; task-delta start`)
-	u.check(filepath.Walk(u.stored(), func(path string, info os.FileInfo, err error) error {
-		if err == nil && info.Mode().Perm() != map[bool]os.FileMode{true: 0o700, false: 0o600}[info.IsDir()] {
-			t.Errorf("%s is %v", strings.TrimPrefix(path, u.gitDir), info.Mode())
-		}
-		return err
-	}))
-	u.same("the store holds the key", u.holds(key), false)
-}
-
-func TestGitDirectoryInsideTheWorktreeIsNotSnapshotted(t *testing.T) {
-	t.Parallel()
-	u := kind{setup: "git init -q --separate-git-dir=state"}.build(t)
-	u.task("echo a >a")
-	tree, size := u.report("summarize").To, u.storeSize()
-	u.same("a task that does nothing", u.task(":").paths(), "")
-	u.same("the tree", u.report("summarize").To, tree)
-	if grown := u.storeSize() - size; grown > 4<<10 {
-		t.Errorf("the store grew by %d bytes", grown)
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+
 	"task-delta/internal/history"
 	"task-delta/patch"
 	"task-delta/snapshot"
@@ -27,6 +29,7 @@ func (w *Worktree) compare(ctx context.Context, from, to snapshot.Snapshot) (his
 	leaveOut := func(path, reason string) {
 		detail.Uncovered = append(detail.Uncovered, snapshot.Uncovered{Path: path, Reason: reason})
 	}
+	wasNested, isNested := nestedRepositories(changes)
 	for _, change := range changes {
 		var was, is snapshot.State
 		if change.Old, was, err = before.Describe(ctx, change.Path, change.Old); err != nil {
@@ -40,6 +43,10 @@ func (w *Worktree) compare(ctx context.Context, from, to snapshot.Snapshot) (his
 			leaveOut(change.Path, "ignored when the task started")
 		case is == snapshot.Ignored && w.onDisk(change.Path):
 			leaveOut(change.Path, "ignored when the task ended")
+		case below(wasNested, change.Path):
+			leaveOut(change.Path, "inside a repository of its own when the task started")
+		case below(isNested, change.Path) && w.onDisk(change.Path):
+			leaveOut(change.Path, "inside a repository of its own when the task ended")
 		case was == snapshot.Sparse && is == snapshot.Sparse:
 			leaveOut(change.Path, "outside the sparse checkout")
 		case was.Hidden(), is.Hidden() && is != snapshot.Ignored, sameOnDisk(change.Old, change.New):
@@ -81,6 +88,30 @@ func (w *Worktree) candidates(ctx context.Context, from, to snapshot.Snapshot, b
 	}
 	sortByPath(changes)
 	return changes, nil
+}
+
+// nestedRepositories returns the changed paths that were repositories of their own, and those that are.
+// Files that show only because a ".git" went were not created, and undo must not delete them.
+func nestedRepositories(changes []patch.Change) (were, are map[string]bool) {
+	were, are = map[string]bool{}, map[string]bool{}
+	for _, change := range changes {
+		if change.Old.Mode == filemode.Submodule {
+			were[change.Path] = true
+		}
+		if change.New.Mode == filemode.Submodule {
+			are[change.Path] = true
+		}
+	}
+	return were, are
+}
+
+func below(folders map[string]bool, name string) bool {
+	for len(folders) > 0 && name != "." {
+		if name = path.Dir(name); folders[name] {
+			return true
+		}
+	}
+	return false
 }
 
 func sortByPath(changes []patch.Change) {

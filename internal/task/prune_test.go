@@ -94,3 +94,20 @@ func TestAnAbandonedTaskIsRecordedAndExpiresWithItsCommands(t *testing.T) {
 		t.Fatalf("the expired task has %s", left)
 	}
 }
+
+func TestAProcessThatStaysOutlivesRepackingAndPruning(t *testing.T) {
+	s, ctx := startStepped(t), t.Context()
+	for i, repack := range []string{"gc --prune=now", "repack -d", "maintenance run --task=loose-objects", "repack -ad --write-midx"} {
+		s.repo.Write("untracked/file", fmt.Sprintln(i%2))
+		s.repo.Write("docs/guide.txt", fmt.Sprintln(i))
+		s.repo.Sh("git commit -qam more; git " + repack + "; git prune-packed")
+		s.check(s.Prune(ctx, task.Pruning{}))
+		summary, err := s.Summarize(ctx, "HEAD~", "")
+		if s.check(nil, err); len(summary.Files) != 2 || summary.To.String() != s.repo.Tree() {
+			t.Fatalf("after git %s: %+v", repack, summary)
+		}
+		for _, change := range summary.Files {
+			s.check(s.Objects().ReadBlob(ctx, change.New.ID))
+		}
+	}
+}

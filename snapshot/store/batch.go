@@ -41,7 +41,9 @@ func (r *Repository) takeBatch() (*batch, error) {
 	r.mu.Unlock()
 
 	// The process outlives any one request; each request ends it if its own context does.
-	process := &batch{seesPins: pinned, command: r.git().command(context.Background(), "cat-file", "--batch-command", "--buffer")}
+	git := r.git()
+	git.config = []string{"core.packedGitWindowSize=32m", "core.packedGitLimit=128m"} // or it maps a large file whole
+	process := &batch{seesPins: pinned, command: git.command(context.Background(), "cat-file", "--batch-command", "--buffer")}
 	process.command.Stderr = &process.stderr
 	input, inputErr := process.command.StdinPipe()
 	output, outputErr := process.command.StdoutPipe()

@@ -16,6 +16,7 @@ type Config struct {
 	PrecomposeUnicode              bool
 	ProtectNTFS                    bool
 	AutoCRLF                       bool
+	SparseCheckout                 bool
 	// IgnoreFiles and AttributeFiles apply to the whole working tree. The last has the final say.
 	IgnoreFiles, AttributeFiles []string
 	// AttributesElsewhere is set when attributes come from a tree, not from files.
@@ -82,6 +83,7 @@ func (r *Repository) readConfig(ctx context.Context) (config Config, sources []s
 		PrecomposeUnicode: enabled("core.precomposeunicode", false),
 		ProtectNTFS:       enabled("core.protectntfs", true),
 		AutoCRLF:          enabled("core.autocrlf", false),
+		SparseCheckout:    enabled("core.sparsecheckout", false),
 		IgnoreFiles:       []string{file("core.excludesfile", "ignore"), filepath.Join(r.CommonDir, "info", "exclude")},
 		AttributeFiles: append(systemFiles("gitattributes"),
 			file("core.attributesfile", "attributes"), filepath.Join(r.CommonDir, "info", "attributes")),

@@ -45,9 +45,14 @@ func (r *Repository) LooseObjects() map[ID]bool {
 	return loose
 }
 
-// KeepLoose copies one of the repository's loose objects into the private store.
+// KeepLoose puts one of the repository's loose objects into the private store: a large one as a hard link.
 func (r *Repository) KeepLoose(id ID) error {
 	if r.Owns(id) {
+		return nil
+	}
+	const large = 64 << 10
+	from, to := loosePath(r.sharedObjects(), id), loosePath(r.privateObjects(), id)
+	if info, err := os.Stat(from); err == nil && info.Size() >= large && os.MkdirAll(filepath.Dir(to), FolderPerm) == nil && os.Link(from, to) == nil {
 		return nil
 	}
 	err := copyLoose(r.sharedObjects(), r.privateObjects(), id, FolderPerm)
