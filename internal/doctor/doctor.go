@@ -127,6 +127,8 @@ func (e *examination) store(ctx context.Context, worktree *task.Worktree) {
 
 func (e *examination) service(ctx context.Context, worktree *task.Worktree) {
 	switch status := worktree.ServiceStatus(ctx); {
+	case status.Stuck:
+		e.add(Problem, "Service", `%s, which slows every snapshot; kill this worktree's "task-delta service run" process`, status)
 	case status.PID != 0 && status.Reason != "":
 		e.add(Note, "Service", `%s; "task-delta service stop" lets a new one try again`, status)
 	default:

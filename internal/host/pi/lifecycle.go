@@ -73,7 +73,7 @@ func (s *session) warmUp(ctx context.Context, _ struct{}) (any, error) {
 	if err := worktree.CheckInterrupted(ctx); err != nil {
 		s.warn(err)
 	}
-	worktree.Warm(ctx)
+	_, _ = worktree.Probe(ctx) // the first task's snapshot reports any failure
 	return nil, nil
 }
 
