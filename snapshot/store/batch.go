@@ -42,7 +42,8 @@ func (r *Repository) takeBatch() (*batch, error) {
 
 	// The process outlives any one request; each request ends it if its own context does.
 	git := r.git()
-	git.config = []string{"core.packedGitWindowSize=32m", "core.packedGitLimit=128m"} // or it maps a large file whole
+	// Without these, Git holds all of a large blob in memory.
+	git.config = []string{"core.bigFileThreshold=16m", "core.packedGitWindowSize=32m", "core.packedGitLimit=128m"}
 	process := &batch{seesPins: pinned, command: git.command(context.Background(), "cat-file", "--batch-command", "--buffer")}
 	process.command.Stderr = &process.stderr
 	input, inputErr := process.command.StdinPipe()
