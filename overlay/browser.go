@@ -38,7 +38,8 @@ type Browser struct {
 	sheet  *sheet
 	prompt *prompt
 	// planning works out an undo and then applies it.
-	planning slot
+	planning     slot
+	readingAhead slot
 
 	// notice replaces the list of keys until the next key.
 	notice theme.Line
@@ -62,7 +63,10 @@ type (
 )
 
 // NewBrowser returns the overlay. It opens on the newest task.
-func NewBrowser(options Options) *Browser { return &Browser{options: options} }
+func NewBrowser(options Options) *Browser {
+	options.History = &recentPatches{History: options.History}
+	return &Browser{options: options}
+}
 
 func (b *Browser) attach(to *surface) tea.Cmd {
 	b.surface = to

@@ -105,6 +105,11 @@ func TestReadingADiff(t *testing.T) {
 			d.press("down").sees(want)
 		}
 	})
+	story(t, "the next file and task are read ahead", func(t *testing.T) {
+		p := sample()
+		p.slow["docs/guide.txt"], p.slow["notes.txt"] = time.Second, time.Second
+		browse(t, p).wait(2*time.Second).press("right", "down").sees("+ten").press("left", "down").sees("+first note")
+	})
 	story(t, "a late reply fills no pane", func(t *testing.T) {
 		p := sample()
 		p.slow["older"], p.slow["docs/guide.txt"] = time.Second, time.Second

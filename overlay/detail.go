@@ -72,7 +72,7 @@ func (b *Browser) loadPatch() tea.Cmd {
 			d.arrived(diff)
 			d.arrived = nil
 		}
-		return b.catchUp()
+		return tea.Batch(b.catchUp(), b.readAhead())
 	})
 }
 

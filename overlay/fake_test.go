@@ -107,7 +107,8 @@ func (p *project) Tasks(_ context.Context, session string, limit int) ([]overlay
 func (p *project) FirstFiles(_ context.Context, id string, most int) []patch.Change {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.details[id].Files[:most]
+	files := p.details[id].Files
+	return files[:min(len(files), most)]
 }
 
 func (p *project) Detail(_ context.Context, task overlay.Task) (overlay.Detail, error) {

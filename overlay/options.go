@@ -27,7 +27,7 @@ type History interface {
 	Tasks(ctx context.Context, session string, limit int) ([]Task, error)
 	// Detail returns what a task changed, or has changed so far. With an error, it may return a part.
 	Detail(ctx context.Context, task Task) (Detail, error)
-	// FirstFiles may return the start of a large settled task's files, to show until its Detail is read.
+	// FirstFiles may return the start of a settled task's files, to show until its Detail is read.
 	FirstFiles(ctx context.Context, taskID string, most int) []patch.Change
 	// Total returns the net change of several settled tasks, given newest first.
 	Total(ctx context.Context, taskIDs []string) ([]patch.Change, error)

@@ -36,28 +36,43 @@ var _ = register("overlay", func(b *Bench) {
 	})
 	closeLast()
 
-	// Each key is timed after the keys that lead to its pane, and another key takes it back.
-	const tab, up, down = "\t", "\x1b[A", "\x1b[B"
-	for _, key := range []struct{ what, lead, pane, forth, shows, back, showsAgain string }{
-		{"scrolling the diff", tab + tab, "[ Detail ]", down, firstDiffLine, up, "@@"},
-		{"selecting the long patch", tab + down, "second file", up, firstDiffLine, down, "second file"},
-		{"selecting the large task", down, "earlier task", up, firstDiffLine, down, "earlier task"},
+	const tab, up, down, home = "\t", "\x1b[A", "\x1b[B", "\x1b[H"
+	// The overlay reads one step ahead and remembers a few, so only a jump from afar has to compare the files.
+	var farAway []keyPress
+	for position := 2; position <= 12; position++ {
+		farAway = append(farAway, keyPress{down, fmt.Sprint(position, "/")})
+	}
+	for _, move := range []struct {
+		what        string
+		focus       keyPress
+		away        []keyPress
+		timedReturn keyPress
+	}{
+		{"scrolling the diff", keyPress{tab + tab, "[ Detail ]"}, []keyPress{{down, firstDiffLine}}, keyPress{up, "@@"}},
+		{"a step to the long patch", keyPress{tab, "[ Files ]"}, []keyPress{{down, "second file"}}, keyPress{up, firstDiffLine}},
+		{"a step to the large task", keyPress{}, []keyPress{{down, "earlier task"}}, keyPress{up, firstDiffLine}},
+		{"a jump to the long patch", keyPress{tab, "[ Files ]"}, farAway, keyPress{home, firstDiffLine}},
 	} {
-		report(key.what, 100, func(repo *Repo) Work {
+		report(move.what, 60, func(repo *Repo) Work {
 			process := b.openOverlay(repo)
 			b.Cleanup(process.close)
-			process.press(key.lead, key.pane)
-			process.press(key.forth, key.shows)
+			process.press(move.focus)
 			return Work{
 				Prepare: func() {
-					process.press(key.back, key.showsAgain)
-					time.Sleep(rand.N(frameInterval)) // In step with the frames, every key would take just one.
+					for _, key := range move.away {
+						process.press(key)
+					}
+					// In step with the frames, every key would take just one.
+					time.Sleep(frameInterval + rand.N(frameInterval))
 				},
-				Run: func() { process.press(key.forth, key.shows) },
+				Run: func() { process.press(move.timedReturn) },
 			}
 		})
 	}
 })
+
+// keyPress is some keys, and text that the screen then shows.
+type keyPress struct{ keys, shows string }
 
 const (
 	firstDiffLine = "top of the long patch"
@@ -101,21 +116,20 @@ func (b *Bench) openOverlay(repo *Repo) *overlayProcess {
 	terminal, err := pty.StartWithSize(command, &pty.Winsize{Cols: 120, Rows: 40})
 	b.Check(err)
 	process := &overlayProcess{b, command, terminal}
-	process.press("", firstDiffLine)
+	process.press(keyPress{shows: firstDiffLine})
 	return process
 }
 
-// press sends keys, and reads the screen's output until it holds some text.
-func (p *overlayProcess) press(keys, until string) {
+func (p *overlayProcess) press(key keyPress) {
 	stuck := time.AfterFunc(30*time.Second, func() { _ = p.command.Process.Kill() })
 	defer stuck.Stop()
-	_, err := p.terminal.WriteString(keys)
+	_, err := p.terminal.WriteString(key.keys)
 	p.b.Check(err)
 	var seen []byte
-	for chunk := make([]byte, 1<<16); !bytes.Contains(seen, []byte(until)); {
+	for chunk := make([]byte, 1<<16); !bytes.Contains(seen, []byte(key.shows)); {
 		n, err := p.terminal.Read(chunk)
 		if err != nil {
-			p.b.Fatalf("the overlay never showed %q: %v\n%q", until, err, seen)
+			p.b.Fatalf("the overlay never showed %q: %v\n%q", key.shows, err, seen)
 		}
 		seen = append(seen, chunk[:n]...)
 	}

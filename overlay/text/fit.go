@@ -162,12 +162,15 @@ func wrapWords(s string, width int) []string {
 }
 
 // Split cuts a sanitised line without colours into pieces of at most width
-// cells. Only a character that is itself wider makes a wider piece.
+// cells. Only a rune that is itself wider makes a wider piece.
 func Split(line string, width int) []string {
 	var pieces []string
 	start, used := 0, 0
 	for at := 0; at < len(line); {
 		size, cells := first(line[at:])
+		if cells > width { // Marks can make a character of any width.
+			_, size = utf8.DecodeRuneInString(line[at:])
+		}
 		if used+cells > width && at > start {
 			pieces = append(pieces, line[start:at])
 			start, used = at, 0

@@ -11,6 +11,7 @@ import (
 
 func addSeeds(f *testing.F) {
 	f.Add("a "+strings.Repeat("漢", 90)+" b", uint8(9))
+	f.Add(" \u302f", uint8(0))
 	f.Add("plain words - and --flags\r\n\n\tindented", uint8(7))
 	f.Add("\x1b]0;title\a\t\u202e\xff\u009b\u2028", uint8(3))
 	f.Add("1\ufe0f\u20e32\ufe0f\u20e33\ufe0f\u20e3 👨\u200d👩\u200d👧 漢字e\u0301", uint8(2))
