@@ -4,6 +4,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"time"
 
@@ -13,6 +14,9 @@ import (
 var _ = register("undo", func(b *Bench) {
 	linux := b.Repo("linux")
 	gitScan := linux.GitScan()
+	const serviceSwitch = "TASK_DELTA_SERVICE"
+	b.Check(os.Setenv(serviceSwitch, "off"))
+	b.Cleanup(func() { _ = os.Unsetenv(serviceSwitch) })
 	// undo returns the work of undoing a task that edited so many files.
 	undo := func(files int) Work {
 		return Work{
@@ -36,9 +40,14 @@ var _ = register("undo", func(b *Bench) {
 		gitScan()
 		linux.Edit(5)
 	}
+	const gitName = "one snapshot, " + GitScanName
 	times := Race(10, Work{editAfresh, func() { gitScan() }}, Work{Run: func() { linux.Git("checkout", "--quiet", ".") }}, undo(5))
 	wantClean()
-	Report("linux: undo of a 5-file task", times[2], "one snapshot, "+GitScanName, times[0], 1)
+	Report("linux: undo of a 5-file task, no service", times[2], gitName, times[0], 1)
+
+	b.Check(os.Unsetenv(serviceSwitch))
+	linux.StartService()
+	Report("linux: undo of a 5-file task, service warm", Race(10, undo(5))[0], gitName, times[0], 1)
 
 	const few, many = 2_000, 20_000
 	times = Race(1, undo(few), undo(many))
