@@ -29,7 +29,7 @@ func Generated(filePath string) bool {
 func saysGenerated(text []byte) bool {
 	const headBytes = 1024
 	for line := range bytes.Lines(bytes.ToLower(text[:min(len(text), headBytes)])) {
-		if line = bytes.TrimSpace(line); len(line) == 0 || !strings.Contains("/#*<-;", string(line[:1])) {
+		if line = bytes.TrimSpace(line); len(line) == 0 || strings.IndexByte("/#*<-;", line[0]) < 0 {
 			continue
 		}
 		if bytes.Contains(line, []byte("@generated")) ||

@@ -60,6 +60,7 @@ var _ = register("large-files", func(b *Bench) {
 	const most = 512 << 20
 	for _, file := range []struct{ name, make, change string }{
 		{"a tracked 1 GiB text", "seq 200000000 | head -c 1073741824 >file", "echo more >>file"},
+		{"a tracked 1 GiB of random bytes", "head -c 1073741824 /dev/urandom >file", "echo more >>file"},
 		{"a 50 MiB line", "seq 20000000 | tr -d '\\n' | head -c 52428800 >file", "printf x | dd of=file bs=1 seek=26000000 conv=notrunc status=none"},
 	} {
 		repo := b.Adopt(gittest.New(b))

@@ -82,7 +82,7 @@ func (g *Globs) Set(glob string) error {
 	case strings.Trim(glob, "./") == "" || strings.Contains("/"+glob+"/", "/../"):
 		return errors.New("name a path from the top of the repository, such as '*.pem' or 'deploy/**'")
 	case strings.HasPrefix(glob, "!"):
-		return errors.New(`exceptions are not supported; write \! for a name that starts with !`)
+		return errors.New(`exceptions are not supported; if the name starts with !, write \! for it`)
 	case !doublestar.ValidatePattern(glob):
 		return errors.New("a bracket or brace in it is not closed")
 	}

@@ -26,13 +26,13 @@ func withRecovery(err error) error {
 // Apply carries a plan out, and records it. Unless forced, it refuses a plan that has a [Plan.Refusal].
 // If it fails, every file is as it was, or else the error is [ErrInterrupted].
 func (w *Worktree) Apply(ctx context.Context, plan *Plan, force bool) error {
-	return withRecovery(w.apply(ctx, restore.New(w.repo, nil), plan, force))
-}
-
-func (w *Worktree) apply(ctx context.Context, restorer *restore.Restorer, plan *Plan, force bool) error {
 	if refusal := plan.Refusal(); refusal != "" && !force {
 		return fmt.Errorf("%s; nothing was changed", refusal)
 	}
+	return withRecovery(w.besideRunning(ctx, func() error { return w.apply(ctx, restore.New(w.repo, nil), plan) }))
+}
+
+func (w *Worktree) apply(ctx context.Context, restorer *restore.Restorer, plan *Plan) error {
 	commit := func(record *restore.Record) error {
 		entry := plan.entry
 		entry.Restore = record.ID

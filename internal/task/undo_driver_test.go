@@ -108,9 +108,9 @@ func (a agent) undo(undone history.Task, paths ...string) *task.Plan {
 	return a.apply(a.planUndo(undone, paths...))
 }
 
-func (a agent) redo() *task.Plan {
+func (a agent) redo() {
 	a.t.Helper()
-	return a.apply(a.planned(a.PlanRedo(a.t.Context(), "")))
+	a.apply(a.planned(a.PlanRedo(a.t.Context(), "")))
 }
 
 func (a agent) move(moves ...task.Move) *task.Plan {

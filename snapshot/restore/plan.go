@@ -183,7 +183,7 @@ func (p *planner) clearTheWay(ctx context.Context, name string) error {
 		}
 	}
 	if info, err := os.Lstat(p.absolute(name)); err != nil || !info.IsDir() || linkAbove(p.repo.Root, name) != nil {
-		return nil //nolint:nilerr // there is nothing in the way
+		return nil
 	}
 	return filepath.WalkDir(p.absolute(name), func(found string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || strings.HasPrefix(entry.Name(), tempPrefix) {

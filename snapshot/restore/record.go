@@ -127,7 +127,7 @@ func (r *Restorer) journalFile() string         { return r.recordFile(journalNam
 // Interrupted returns the journal of a restore whose process died, and nil if there is none.
 func (r *Restorer) Interrupted() (*Record, error) {
 	if _, err := os.Stat(r.journalFile()); err != nil {
-		return nil, nil //nolint:nilerr,nilnil // no journal
+		return nil, nil
 	}
 	lock := r.lock()
 	defer lock.Close()

@@ -45,9 +45,9 @@ func ReplaceFileDurably(path string, content []byte) error {
 // Sync flushes files and folders to the disk.
 func Sync(paths []string) error {
 	const many, atOnce = 256, 32
-	if len(paths) > many {
-		// Each flush waits for the disk. After this one, few have anything left to write.
-		syncFileSystem(paths[0])
+	// Each flush waits for the disk, so for many files it is quicker to flush all there is.
+	if len(paths) > many && syncFileSystems(paths) {
+		return nil
 	}
 	var group errgroup.Group
 	group.SetLimit(atOnce)

@@ -2,4 +2,4 @@
 
 package store
 
-func syncFileSystem(string) {}
+func syncFileSystems([]string) bool { return false }
