@@ -83,11 +83,18 @@ func TestReadingADiff(t *testing.T) {
 		p := newProject()
 		p.add(overlay.Task{ID: "a"}, p.change("a.txt", "old\n", "start"+strings.Repeat(".", 80)+"finish\n"))
 		browse(t, p).sees("+start", "…").lacks("finish").write("llll").sees("finish").lacks("start").write("hhhhs").sees("│1 +start")
+		browse(t, p).write("/finish").press("enter").sees("..finish").write("/start").press("enter").sees("+start")
 	})
 	story(t, "search goes through the files and round", func(t *testing.T) {
 		d := browse(t, sample()).write("/eighty").press("enter").sees("▌   80 +eighty")
 		d.write("/TRIES").press("enter").sees("No diff in this list has “TRIES”")
 		d.write("/tries").press("enter").sees("▌2   -const").write("n").sees("▌  2 +const").write("n").sees("▌2   -const").write("N").sees("▌  2 +const")
+	})
+	story(t, "a file's name comes before as much of its folder as fits", func(t *testing.T) {
+		p := newProject()
+		p.add(overlay.Task{ID: "a"}, p.change("a/b.go", "", "1\n"), p.change("internal/platform/storage/local/disk.go", "", "1\n"),
+			p.change("pkg/a_folder_with_a_long_name/main.go", "", "1\n"))
+		browse(t, p).sees("A b.go a/ ", "A disk.go …/storage/local/ ", "A main.go a_folder_with_a_lo…/ +1")
 	})
 	story(t, "the file filter", func(t *testing.T) {
 		d := browse(t, sample()).write("fGUI").lacks("app.go").sees("+ten").press("escape").sees("app.go").isClosed(false)

@@ -100,8 +100,13 @@ func (b *Browser) nameThenFolder(file string, width int) theme.Line {
 	room := width - text.Width(name) - 1
 	if text.Width(folder) > room {
 		_, whole, _ := strings.Cut(text.ClipLeft(folder, room), "/")
-		if folder = ""; whole != "" {
+		switch {
+		case whole != "":
 			folder = text.Ellipsis + "/" + whole
+		case room >= 4:
+			folder = text.Clip(path.Base(folder), room-1) + "/"
+		default:
+			folder = ""
 		}
 	}
 	return theme.Line{b.theme.Text.Span(name), b.theme.Muted.Span(strings.TrimRight(" "+folder, " "))}

@@ -12,10 +12,16 @@ import (
 
 func (b *Browser) search(query string) tea.Cmd {
 	b.detail.query = query
-	if diff := b.shownDiff(); query == "" || diff != nil && diff.rows.Matches(diff.at, query) {
+	if diff := b.shownDiff(); query != "" && diff != nil && diff.rows.Matches(diff.at, query) {
+		b.showMatch(diff)
 		return nil
 	}
 	return b.findNext(1)
+}
+
+// showMatch scrolls sideways, if the match at the cursor lies past the cut.
+func (b *Browser) showMatch(diff *diffPane) {
+	diff.offset = diff.rows.OffsetFor(diff.at, b.detail.query, b.detailWidth()-1)
 }
 
 // findNext looks through the rest of this file, then through the other listed files, and round again.
@@ -28,7 +34,11 @@ func (b *Browser) findNext(direction int) tea.Cmd {
 	b.focus = detailColumn
 	query := d.query
 	seek := func(diff *diffPane) bool {
-		return diff.seek(direction, b.diffHeight(), func(row int) bool { return diff.rows.Matches(row, query) })
+		found := diff.seek(direction, b.diffHeight(), func(row int) bool { return diff.rows.Matches(row, query) })
+		if found {
+			b.showMatch(diff)
+		}
+		return found
 	}
 	if d.diff != nil && seek(d.diff) {
 		return nil

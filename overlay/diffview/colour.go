@@ -142,6 +142,23 @@ func occurrences(s, query string) []patch.Span {
 // Matches reports whether query occurs on a row.
 func (v *View) Matches(row int, query string) bool { return Contains(v.Lines(row, row), query) }
 
+// OffsetFor returns a [Look.Offset] at which the first occurrence of query on a row shows in a width.
+func (v *View) OffsetFor(row int, query string, width int) int {
+	room := width - 2*v.digits - 4
+	if v.split {
+		room = width/2 - v.digits - 4
+	}
+	for _, line := range v.Lines(row, row) {
+		code := text.SanitizeCode(line.Text)
+		if found := occurrences(code, query); found != nil && text.Width(code[:found[0].End]) > room {
+			return max(text.Width(code[:found[0].Start])-room/3, 0)
+		} else if found != nil {
+			break
+		}
+	}
+	return 0
+}
+
 // Contains reports whether query occurs in any of the lines, as they are shown.
 func Contains(lines []patch.Line, query string) bool {
 	return slices.ContainsFunc(lines, func(line patch.Line) bool {

@@ -76,7 +76,7 @@ func (v *View) drawLine(hunk, index int, numbers string, look Look) string {
 	room := look.Width - gutter.Width()
 	if room > 1 && code.Width() > room && slices.ContainsFunc(code.Skip(room-1), ink.marksWord) {
 		code = code.Split(room - 1)[0]
-		code = append(code, ink.word.Span(text.Ellipsis))
+		code = append(code, (ink.marker + ink.word).Span(text.Ellipsis))
 	}
 	return append(gutter, code...).Fill(look.Width, ink.background)
 }
