@@ -52,15 +52,19 @@ func TestPiCodemodeKeepsParallelScriptsApart(t *testing.T) {
 	}
 }
 
-// PiG itself is not on npm, so Pi stands in for it, with the shim's detection forced.
+// Pi stands in for PiG, with the shim's detection forced.
 func TestPiCodemodeEntryForPiG(t *testing.T) {
 	p := newPiTest(t)
 	const shim = ".pi/agent/extensions/task-delta.ts"
 	p.WriteHome(shim, strings.Replace(p.ReadHome(shim), "const pig = ", "const pig = true || ", 1))
 	p.open("--tools", "+codemode")
-	p.task("1 file changed +1 -0", Use(piScript(`await tools.write({path: "c.txt", content: "c\n"})`)))
-	if screen := p.Wait("File changes (1) in codemode call call_1", "c.txt [write · new] +1 -0"); strings.Count(screen, "File changes") != 1 {
+	p.task("1 file changed +10 -0", Use(piScript(`await tools.write({path: "c.txt", content: "c\n".repeat(9) + "last\n"})`)))
+	if screen := p.Wait("File changes (1) in codemode call call_1", "c.txt [write · new] +10 -0"); strings.Count(screen, "File changes") != 1 {
 		t.Errorf("the changes show twice:\n%s", screen)
 	}
 	p.lacks(p.lastRequest(), "File changes")
+	p.Submit("/reload")
+	p.Wait("Reloaded", "2 more lines")
+	p.Press("C-o")
+	p.Wait("+10 last")
 }

@@ -131,6 +131,20 @@ func TestPiGateNeverApprovesByAccident(t *testing.T) {
 	p.files("print.txt", "", "killed.txt", "", "mismatch.txt", "")
 }
 
+func TestPiGateShowsSizesOfWhatItCannotDiff(t *testing.T) {
+	p := newPiTest(t)
+	p.WriteHome(gateConfig, `{}`)
+	p.Write(".gitignore", "huge\n")
+	p.Write("huge", strings.Repeat("x", 17<<20))
+	p.open()
+	answer := p.ask(Use(PiWrite("huge", "small\n"), PiWrite("b.txt", "\x00")))
+	p.decide("e", "17 MiB → 6 B")
+	p.decide("a", "cannot be edited as text")
+	p.decide("a", "Binary content: 4 B → 1 B")
+	p.Wait(answer)
+	p.files("huge", "small\n", "b.txt", "\x00")
+}
+
 func TestPiGateTurnedOnInMidTask(t *testing.T) {
 	p := newPiTest(t)
 	p.WriteHome(gateConfig, `{"enabled": false}`)
