@@ -12,7 +12,7 @@ check-dist:
 
 # Compiles, links and vets each platform, tests included. The flags save a third of the time.
 cross:
-	export CGO_ENABLED=0 GOFLAGS="'-gcflags=all=-N -l -dwarf=false'"; \
+	export CGO_ENABLED=0 GOFLAGS="-buildvcs=false '-gcflags=all=-N -l -dwarf=false'"; \
 	for platform in $(PLATFORMS); do \
 		echo $$platform; \
 		export GOOS=$${platform%/*} GOARCH=$${platform#*/}; \

@@ -21,7 +21,7 @@ go build -trimpath -tags manual -ldflags "-X main.version=$version" -o "$work/ge
 "$work/generator" completion zsh >"$shared/completions/_task-delta"
 "$work/generator" completion fish >"$shared/completions/task-delta.fish"
 "$work/generator" completion powershell >"$shared/completions/task-delta.ps1"
-cp -R README.md docs "$shared"
+cp -R ./*.md docs "$shared"
 
 # debian_package BINARY ARCH
 debian_package() {
@@ -32,7 +32,7 @@ debian_package() {
 	install -D -m 644 -t "$share/zsh/vendor-completions" "$shared/completions/_task-delta"
 	install -D -m 644 -t "$share/fish/vendor_completions.d" "$shared/completions/task-delta.fish"
 	install -D -m 644 -t "$share/man/man1" "$shared"/man/*
-	install -D -m 644 -t "$share/doc/task-delta" README.md
+	install -D -m 644 -t "$share/doc/task-delta" ./*.md
 	cp -R docs "$share/doc/task-delta"
 	gzip -9n "$share"/man/man1/*
 	# A Debian version starts with a digit, and a hyphen in it would begin a packaging revision.

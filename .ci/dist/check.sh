@@ -44,6 +44,8 @@ test -s "$work/debian/usr/share/bash-completion/completions/task-delta" || fail 
 try_out debian "$work/debian/usr/bin"
 
 git clone --quiet "file://$checkout" "$work/clone"
-(cd "$work/clone" && GOBIN="$work/gobin" go install ./cmd/task-delta)
+(cd "$work/clone" && GOBIN="$work/gobin" go install -buildvcs=true ./cmd/task-delta)
 rm -rf "$work/clone"
 try_out go-install "$work/gobin"
+"$work/gobin/task-delta" version | grep -qF -e "$(git rev-parse HEAD | cut -c-12)" -e "$(git describe --tags --always)" ||
+	fail "after go install, version does not name the commit"

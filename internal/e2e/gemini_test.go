@@ -30,8 +30,20 @@ func newGemini(t *testing.T) *client {
 		return Call{Tool: "write_file", Args: Object{"file_path": path, "content": content}}
 	}
 	c.shell = func(command string) Call { return Call{Tool: "run_shell_command", Args: Object{"command": command}} }
+	c.open = func() *Terminal { return c.terminal("Type your message") }
+	c.interrupt = escape("cancelled")
+	c.delegate = func(prompt string) Call {
+		return Call{Tool: "invoke_agent", Args: Object{"agent_name": "generalist", "prompt": prompt}}
+	}
 	return c
 }
+
+func TestGeminiTask(t *testing.T)      { newGemini(t).recordsAndUndoesATask() }
+func TestGeminiSubagent(t *testing.T)  { newGemini(t).countsASubagentsWork() }
+func TestGeminiInterrupt(t *testing.T) { newGemini(t).keepsTheUsersEditsOutOfAnInterruptedTask() }
+
+// Gemini CLI is the agent that drops a prompt when a hook's command is not found.
+func TestGeminiWithoutTheBinary(t *testing.T) { newGemini(t).worksOnceTheBinaryHasGone() }
 
 func generateContent(w http.ResponseWriter, request Request, reply Reply, hold func()) {
 	var parts []Object

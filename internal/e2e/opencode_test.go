@@ -34,5 +34,18 @@ func newOpenCode(t *testing.T) *client {
 	c.shell = func(command string) Call {
 		return Call{Tool: "bash", Args: Object{"command": command, "description": "edit"}}
 	}
+	c.open = func() *Terminal { return c.terminal("Ask anything") }
+	c.interrupt = func(terminal *Terminal) {
+		escape("again to interrupt")(terminal)
+		escape("interrupted")(terminal)
+	}
+	c.delegate = func(prompt string) Call {
+		return Call{Tool: "task", Args: Object{"description": "child", "prompt": prompt, "subagent_type": "general"}}
+	}
 	return c
 }
+
+func TestOpenCodeTask(t *testing.T)             { newOpenCode(t).recordsAndUndoesATask() }
+func TestOpenCodeSubagent(t *testing.T)         { newOpenCode(t).countsASubagentsWork() }
+func TestOpenCodeInterrupt(t *testing.T)        { newOpenCode(t).keepsTheUsersEditsOutOfAnInterruptedTask() }
+func TestOpenCodeWithoutTheBinary(t *testing.T) { newOpenCode(t).worksOnceTheBinaryHasGone() }

@@ -83,7 +83,7 @@ func TestWhatIsParticularToAnAgent(t *testing.T) {
 		},
 		"a sub-agent's prompt": {
 			codex(), `{"hook_event_name":"UserPromptSubmit","agent_id":"a"}`,
-			event{kind: subagentBegan, subagent: "a", steers: true},
+			event{kind: subagentBegan, subagent: "a", steers: true, unseen: true},
 		},
 		"a patch": {
 			codex(), `{"hook_event_name":"PreToolUse","tool_name":"apply_patch","tool_input":{"command":"*** Begin Patch\n*** Add File: a\n+x"}}`,

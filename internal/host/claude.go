@@ -53,7 +53,7 @@ func decodeClaude(data []byte) (event, error) {
 		return event{}, err
 	}
 	e := payload.event(claudeSubscriptions(), claudeTool(payload.Tool))
-	e.turn = payload.Turn
+	e.turn, e.unseen = payload.Turn, e.kind == aborted
 	// The user's own hooks run beside ours, and often format the file that was just written.
 	e.lingers = e.kind == callEnded && e.call.Path != ""
 	if e.kind == prompted && strings.HasPrefix(e.prompt, "<task-notification>") {

@@ -68,7 +68,7 @@ func decodeCodex(data []byte) (event, error) {
 		return event{}, err
 	}
 	e := payload.event(codexSubscriptions(), codexTool(payload.Tool))
-	e.turn, e.steers = payload.Turn, true
+	e.turn, e.steers, e.unseen = payload.Turn, true, e.subagent != ""
 	if e.kind == prompted && e.subagent != "" {
 		e.kind = subagentBegan
 	}

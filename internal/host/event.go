@@ -49,6 +49,8 @@ type event struct {
 	call history.Call
 	// lingers is set when the call's work may go on after its end event, until the next event.
 	lingers bool
+	// unseen is set when the agent would not show the reply in the user's conversation.
+	unseen bool
 	// limit is how long the agent waits for the reply.
 	limit time.Duration
 }

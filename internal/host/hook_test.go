@@ -67,6 +67,25 @@ func TestATaskWithNoEndIsClosedAtItsLastStep(t *testing.T) {
 	})
 }
 
+func TestAReportedInterruptIsSummedWhereTheUserSeesIt(t *testing.T) {
+	forEachAgent(t, func(t *testing.T, s speaker) {
+		if s.names[aborted] == "" {
+			return
+		}
+		c := s.in(t, gittest.New(t))
+		c.ask("first", "")
+		c.run("echo 1 >a")
+		now, later := "1 file changed +1 -0, interrupted", ""
+		if s.agent.Name == "claude" {
+			now, later = later, now
+		}
+		c.expect(aborted, now)
+		c.wantTasks("first: a interrupted")
+		c.ask("second", later)
+		c.expect(finished, "")
+	})
+}
+
 func TestASecondStartLosesNothing(t *testing.T) {
 	forEachAgent(t, func(t *testing.T, s speaker) {
 		c := s.in(t, gittest.New(t))

@@ -21,7 +21,7 @@ import (
 // session carries out the lifecycle of one agent's session in one worktree. Each event comes in
 // a process of its own, so the state is kept in a file, and a lock puts the events in order.
 type session struct {
-	state
+	storedState
 	worktree  *task.Worktree
 	agent, id string
 	file      string
@@ -34,6 +34,8 @@ const stateVersion = 1
 type storedState struct {
 	Version int `json:"version"`
 	state
+	// Unsaid holds the summaries that wait for a reply which the user will see.
+	Unsaid []string `json:"unsaid,omitempty"`
 }
 
 func openSession(ctx context.Context, worktree *task.Worktree, agent, id string) (*session, error) {
@@ -51,7 +53,7 @@ func openSession(ctx context.Context, worktree *task.Worktree, agent, id string)
 	if content, err := os.ReadFile(s.file); err != nil {
 		sweep(folder)
 	} else if json.Unmarshal(content, &stored) == nil && stored.Version == stateVersion {
-		s.state = stored.state
+		s.storedState = stored
 	}
 	_, s.Running = worktree.Running(id)
 	return s, nil
@@ -65,9 +67,12 @@ func (s *session) apply(ctx context.Context, e event, result *outcome) {
 	var failure error
 	for _, a := range actions {
 		// ErrNotRunning follows a failed start, or a settle by hand.
-		if err := s.perform(ctx, a, e.dir, result); failure == nil && !errors.Is(err, task.ErrNotRunning) {
+		if err := s.perform(ctx, a, e.dir); failure == nil && !errors.Is(err, task.ErrNotRunning) {
 			failure = err
 		}
+	}
+	if !e.unseen {
+		result.notes, s.Unsaid = append(result.notes, s.Unsaid...), nil
 	}
 	told := s.Failed
 	if failure != nil {
@@ -84,7 +89,8 @@ func (s *session) apply(ctx context.Context, e event, result *outcome) {
 
 // save writes in place, which costs a good deal less than a rename does on each tool call.
 func (s *session) save() error {
-	content, err := json.Marshal(storedState{stateVersion, s.state})
+	s.Version = stateVersion
+	content, err := json.Marshal(s.storedState)
 	if err != nil {
 		return err
 	}
@@ -96,7 +102,7 @@ func (s *session) save() error {
 	return errors.Join(err, file.Truncate(int64(len(content))), file.Close())
 }
 
-func (s *session) perform(ctx context.Context, a action, dir string, result *outcome) (err error) {
+func (s *session) perform(ctx context.Context, a action, dir string) (err error) {
 	doing := "recording a step"
 	switch a.verb {
 	case carryOn:
@@ -126,7 +132,7 @@ func (s *session) perform(ctx context.Context, a action, dir string, result *out
 		var settled task.Settled
 		settled, err = s.worktree.Settle(ctx, s.id, task.Ending{Interrupted: a.verb != settle, AtLastStep: a.verb == closeAtLastStep})
 		if len(settled.Detail.Files) > 0 {
-			result.notes = append(result.notes, summary(settled))
+			s.Unsaid = append(s.Unsaid, summary(settled))
 		}
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
