@@ -235,7 +235,7 @@ func TestMarkdownCannotBeBrokenOutOf(t *testing.T) {
 	var page bytes.Buffer
 	markdown := hostile(t).print(report.Options{Format: report.Markdown, Steps: true})
 	check(t, goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(html.WithUnsafe())).Convert([]byte(markdown), &page))
-	for tag, want := range map[string]int{"<img": 0, "<a href": 0, "<h1": 0, "<details>": 1, "</details>": 1, "<pre>": 7} {
+	for tag, want := range map[string]int{"<img": 0, "<a": 0, "<h1": 0, "<details>": 1, "</details>": 1, "<pre>": 7} {
 		if got := strings.Count(page.String(), tag); got != want {
 			t.Errorf("%d of %s in\n%s", got, tag, &page)
 		}
