@@ -30,11 +30,15 @@ type app struct {
 func (a *app) open(ctx context.Context, use service.Use) (*task.Worktree, error) {
 	worktree, err := a.openToRestore(ctx, use)
 	if err == nil {
-		if err := worktree.CheckInterrupted(ctx); err != nil {
-			a.warn(err)
-		}
+		a.tellIfInterrupted(ctx, worktree)
 	}
 	return worktree, err
+}
+
+func (a *app) tellIfInterrupted(ctx context.Context, worktree *task.Worktree) {
+	if err := worktree.CheckInterrupted(ctx); err != nil {
+		a.warn(err)
+	}
 }
 
 // openToRestore opens the worktree. A mistake in the settings is reported, but does not stop a capture.

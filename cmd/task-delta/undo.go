@@ -134,7 +134,7 @@ func pathsFromRoot(worktree *task.Worktree, files []string) (paths []string, err
 		} else if folder := worktree.Relative(from, filepath.Dir(absolute)); folder != "" {
 			paths = append(paths, path.Join(folder, filepath.Base(absolute)))
 		} else {
-			return nil, fmt.Errorf("%q is outside the working tree; name a file in %s", file, worktree.Root())
+			return nil, fmt.Errorf("%q is outside the working tree; name a file that \"task-delta show\" lists", file)
 		}
 	}
 	return paths, nil
