@@ -22,8 +22,10 @@ var recipes = map[string]string{
 	"go":    `cp -r "$(go env GOROOT)/src/." .`,
 	// Debian's linux-source-6.1 package, without the lines by which it ignores everything.
 	"linux": `tar -xf /usr/src/linux-source-6.1.tar.xz --strip-components=1 && sed -i '\,^/\*$,d; \,^!/debian/$,d' .gitignore`,
-	// A project with its history.
+	// Projects with their histories.
 	"lazygit": `git clone --quiet https://github.com/jesseduffield/lazygit .`,
+	"git":     `git clone --quiet https://github.com/git/git .`,
+	"vite":    `git clone --quiet https://github.com/vitejs/vite .`,
 }
 
 // Repo is a repository to time commands in.
