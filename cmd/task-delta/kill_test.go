@@ -27,12 +27,12 @@ type killer struct {
 	killed int
 }
 
-// cutShort lets the first run of each command finish, to time it. It returns the output of one that finished.
-func (k *killer) cutShort(args ...string) (output string, finished bool) {
+// cutShort lets the first run of each command finish, to time it.
+func (k *killer) cutShort(args ...string) (finished bool) {
 	k.t.Helper()
-	var stdout, stderr strings.Builder
+	var stderr strings.Builder
 	command := k.command(args...)
-	command.Stdout, command.Stderr = &stdout, &stderr
+	command.Stderr = &stderr
 	k.check(command.Start())
 	began := time.Now()
 	if usual := k.usual[args[0]]; usual > 0 {
@@ -43,10 +43,10 @@ func (k *killer) cutShort(args ...string) (output string, finished bool) {
 			k.t.Fatalf("%q: %v: %s", args, err, &stderr)
 		}
 		k.usual[args[0]] = time.Since(began)
-		return stdout.String(), true
+		return true
 	}
 	k.killed++
-	return "", false
+	return false
 }
 
 func TestKillAnyCommandAtAnyMoment(t *testing.T) {
@@ -58,7 +58,7 @@ func TestKillAnyCommandAtAnyMoment(t *testing.T) {
 	for round := range *killRounds {
 		const files = 8
 		before := u.files()
-		if _, finished := k.cutShort("start"); !finished {
+		if !k.cutShort("start") {
 			u.run("start")
 		}
 		for i := range files {
@@ -68,7 +68,7 @@ func TestKillAnyCommandAtAnyMoment(t *testing.T) {
 		k.cutShort("snapshot")
 		k.cutShort("summarize")
 		k.cutShort("prune")
-		if _, finished := k.cutShort("settle"); !finished {
+		if !k.cutShort("settle") {
 			if _, err := u.try("settle"); err != nil {
 				u.mentions(err.Error(), "no task is running") // it had got as far as the log
 			}
@@ -78,13 +78,13 @@ func TestKillAnyCommandAtAnyMoment(t *testing.T) {
 		u.same("the tree", task.To, u.Tree())
 		recorded = slices.Insert(recorded, 0, task.ID)
 
-		if _, finished := k.cutShort("undo"); !finished {
+		if !k.cutShort("undo") {
 			if _, err := u.try("undo", "--continue"); err != nil && !u.report("show").Undone {
 				u.run("undo")
 			}
 		}
 		u.same("the files after undo", u.files(), before)
-		if _, finished := k.cutShort("redo"); !finished {
+		if !k.cutShort("redo") {
 			if _, _ = u.try("undo", "--abort"); u.report("show").Undone {
 				u.run("redo")
 			}

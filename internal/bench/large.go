@@ -133,6 +133,6 @@ func longHistory(repo *Repo, count int, measure func(string, ...string)) {
 	}
 	wholeTask(repo, measure, func() { repo.Edit(2) })
 	measure("`log`", "log")
-	measure("`prune`, with nothing to remove", "prune")
+	measure("`prune`", "prune")
 	measure("`prune --all`", "prune", "--all")
 }

@@ -1,10 +1,14 @@
 package task
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/gofrs/flock"
 
 	"task-delta/internal/history"
 	"task-delta/snapshot"
@@ -22,6 +26,8 @@ type Pruning struct {
 	// Named, unless nil, picks tasks whatever their age, with the undos that concern only them.
 	Named  func(history.Task) bool
 	DryRun bool
+	// Turn, unless zero, replaces usualTurn.
+	Turn time.Duration
 
 	// spared is a snapshot whose objects stay.
 	spared snapshot.Snapshot
@@ -94,10 +100,9 @@ func (w *Worktree) removeDoomed(ctx context.Context, census *census, pruning Pru
 	if err := history.RemoveAll(doomed.leftovers); err != nil {
 		return doomed, err
 	}
-	if err := w.repo.RemoveObjects(doomed.objects); err != nil {
+	if err := w.removeInTurns(ctx, lock, census, pruning, doomed.objects); err != nil {
 		return doomed, err
 	}
-	_ = lock.Close()
 
 	w.history.SweepClaims()
 	for _, task := range slices.Concat(doomed.tasks, doomed.unstripped) {
@@ -106,6 +111,33 @@ func (w *Worktree) removeDoomed(ctx context.Context, census *census, pruning Pru
 		}
 	}
 	return doomed, nil
+}
+
+// usualTurn is the longest that deleting keeps an agent waiting, but for the file in hand.
+const usualTurn = 200 * time.Millisecond
+
+// removeInTurns is called with the lock, and lets go of it between turns and at the end.
+func (w *Worktree) removeInTurns(ctx context.Context, lock *flock.Flock, census *census, pruning Pruning, objects []store.ID) error {
+	for {
+		left, err := w.repo.RemoveObjects(objects, cmp.Or(pruning.Turn, usualTurn))
+		if err = errors.Join(err, lock.Unlock()); err != nil || len(left) == 0 {
+			return err
+		}
+		time.Sleep(5 * history.LockRetry)
+		if _, err := lock.TryLockContext(ctx, history.LockRetry); err != nil {
+			return err
+		}
+		// A snapshot that was taken meanwhile may need some of them again.
+		again, err := census.judge(ctx, pruning)
+		if err != nil {
+			return err
+		}
+		still := make(map[store.ID]bool, len(again.objects))
+		for _, id := range again.objects {
+			still[id] = true
+		}
+		objects = slices.DeleteFunc(left, func(id store.ID) bool { return !still[id] })
+	}
 }
 
 // closeAbandoned records the tasks whose agents never came back, which would hold their objects for ever.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -109,5 +110,37 @@ func TestAProcessThatStaysOutlivesRepackingAndPruning(t *testing.T) {
 		for _, change := range summary.Files {
 			s.check(s.Objects().ReadBlob(ctx, change.New.ID))
 		}
+	}
+}
+
+func TestAStepBetweenTurnsOfPruningKeepsWhatItNeeds(t *testing.T) {
+	s, ctx := startStepped(t), t.Context()
+	const files = 30
+	write := func() {
+		for i := range files {
+			s.repo.Write(fmt.Sprint("new/", i), fmt.Sprintln(i))
+		}
+	}
+	// These objects are stored, and nothing needs them until the call makes the same files.
+	write()
+	s.check(s.Summarize(ctx, "HEAD", ""))
+	s.repo.Remove("new")
+	s.check(nil, s.BeginCall(ctx, "", history.Call{ID: "1", Tool: "shell"}))
+	write()
+	pruned := make(chan error, 1)
+	go func() {
+		_, err := s.Prune(ctx, task.Pruning{Turn: time.Nanosecond})
+		pruned <- err
+	}()
+	for _, err := os.Stat(s.Objects().EpochFile()); err == nil && len(pruned) == 0; {
+		runtime.Gosched()
+		_, err = os.Stat(s.Objects().EpochFile())
+	}
+	s.check(nil, s.EndCall(ctx, "", "1"))
+	s.check(nil, <-pruned)
+	s.repo.Remove("new")
+	settled, err := s.Settle(ctx, "", task.Ending{AtLastStep: true})
+	if s.check(nil, err); settled.Task.Insertions != files || settled.Task.Approximate {
+		t.Fatalf("got %+v", settled.Task)
 	}
 }

@@ -100,12 +100,13 @@ const abandonedAfter = 2 * time.Hour
 // meetRunning closes the tasks that a new one replaces, and marks those that it overlaps.
 func (w *Worktree) meetRunning(ctx context.Context, opening history.Opening) (overlapping bool, err error) {
 	for _, other := range w.history.RunningJournals() {
-		if keyOf(other.Opening) != keyOf(opening) && !w.orphaned(other) {
+		switch {
+		case keyOf(other.Opening) != keyOf(opening) && !w.orphaned(other):
 			overlapping = overlapping || other.Claimed || time.Since(other.Active) < abandonedAfter
 			err = other.Append(history.Event{At: opening.Task.Started, Overlapping: true})
-		} else if other.ReportsCalls {
+		case other.ReportsCalls:
 			err = w.close(ctx, other, history.Event{}, true)
-		} else {
+		default:
 			err = w.close(ctx, other, history.Event{At: opening.Task.Started, Snapshot: opening.Baseline}, true)
 		}
 		if err != nil {

@@ -82,7 +82,7 @@ func (r *Repository) Blob(id ID) (ID, error) {
 	}
 	info, err := os.Stat(r.lfsLink(id))
 	if err != nil {
-		return id, nil //nolint:nilerr // it is no stand-in
+		return id, nil // it is no stand-in
 	}
 	file, err := os.Open(r.lfsLink(id))
 	if err != nil {

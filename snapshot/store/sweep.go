@@ -119,22 +119,27 @@ func (r *Repository) SweepLargeLeftovers() {
 	}
 }
 
-// RemoveObjects deletes private objects. The caller holds the objects lock exclusively.
-func (r *Repository) RemoveObjects(ids []ID) error {
+// RemoveObjects deletes private objects for about as long as turn, and returns those that are left.
+// The caller holds the objects lock exclusively.
+func (r *Repository) RemoveObjects(ids []ID, turn time.Duration) (left []ID, err error) {
 	if len(ids) == 0 {
-		return nil
+		return nil, nil
 	}
 	if err := r.EndEpoch(); err != nil {
-		return err
+		return nil, err
 	}
-	for _, id := range ids {
+	began := time.Now()
+	for i, id := range ids {
 		err := os.Remove(loosePath(r.privateObjects(), id))
 		if errors.Is(err, fs.ErrNotExist) {
 			err = os.Remove(r.lfsLink(id))
 		}
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
+			return nil, err
+		}
+		if time.Since(began) >= turn {
+			return ids[i+1:], nil
 		}
 	}
-	return nil
+	return nil, nil
 }
