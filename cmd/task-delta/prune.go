@@ -108,6 +108,7 @@ func (a *app) prune(ctx context.Context, options pruneOptions, bySettings bool) 
 	if options.unattended && bySettings && !options.DryRun {
 		return worktree.PruneUnattended(ctx)
 	}
+	a.tellIfInterrupted(ctx, worktree)
 	pruning := options.Pruning
 	if bySettings {
 		pruning = worktree.Retention()
