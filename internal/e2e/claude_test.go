@@ -61,7 +61,8 @@ func TestClaudeModelFailure(t *testing.T) {
 	c := newClaude(t)
 	c.install()
 	terminal := c.open()
-	c.model.Script(Use(c.write("new.txt", "new\n")), Reply{Status: http.StatusBadRequest})
+	refusal := Reply{Status: http.StatusBadRequest} // it tries more than once
+	c.model.Script(Use(c.write("new.txt", "new\n")), refusal, refusal, refusal, refusal, refusal)
 	terminal.Submit("make a file")
 	Eventually(t, func() bool { return strings.Contains(c.Run("task-delta", "log"), "1 file") }, terminal.Screen)
 	c.wantTasks("make a file!: new.txt")

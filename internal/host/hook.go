@@ -170,6 +170,9 @@ func (h Hook) visit(ctx context.Context, dir string, e event, trail trail, resul
 	}
 	defer s.close()
 	s.apply(ctx, e, result)
+	if e.kind == prompted && result.err == nil {
+		result.err = worktree.CheckInterrupted(ctx)
+	}
 	trail.mark(worktree.Root(), s.Running)
 	return worktree.Root(), nil
 }
