@@ -91,7 +91,7 @@ func isOpener(line string) bool {
 // matchHeading returns the index of the heading that a line starts with, or -1, and the text after it.
 func matchHeading(line string, headings []heading) (found int, rest string) {
 	start := strings.IndexFunc(line, unicode.IsLetter)
-	if start < 0 || strings.ContainsAny(line[:start], "`\"") {
+	if start < 0 || strings.Contains(line[:start], "`") {
 		return -1, ""
 	}
 	label := line[start:]

@@ -45,6 +45,7 @@ func formats() []string {
 		" <THINKING>a</THINKING><think></think>" + plain,
 		"Let me see.\n## Risks\nno\n</think>\n" + plain,
 		"<data-1a2b3c4d>\n\n```\n**What changed:**\n\nA\n\n2. Behavioural impact: ...\nB\n3. Notable risks: C\n```\n</data-1a2b3c4d>",
+		"\"1. What changed:\nA\n\"2. Behavioural impact:\nB\n\"Notable risks\": C",
 		"[THINK]hmm[/THINK]" + plain,
 	}
 }

@@ -69,7 +69,7 @@ func questions(t *testing.T) (all []analysis.Question) {
 		}
 		file := analysis.File{Change: analysis.BySignificance(summary.Files)[0]}
 		// A processor takes minutes to read a long diff.
-		file.Patch, err = worktree.Patch(t.Context(), file.Change, patch.Options{MaxBytes: 1500})
+		file.Patch, err = worktree.Patch(t.Context(), file.Change, patch.Options{MaxBytes: 900})
 		if check(t, err); file.Withheld() != "" {
 			continue
 		}
