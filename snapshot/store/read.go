@@ -54,9 +54,18 @@ func (r *Repository) ReadBlobs(ctx context.Context, ids []ID, visit func(i int, 
 
 func (r *Repository) readEach(ctx context.Context, kind plumbing.ObjectType, ids []ID, visit func(int, int64, io.Reader) error) error {
 	owned := make([]bool, len(ids))
+	packed := make([]packEntry, len(ids))
+	var packs *packReader
 	var shared []ID
 	for i, id := range ids {
-		if owned[i] = r.Owns(id); !owned[i] {
+		if owned[i] = r.Owns(id); owned[i] {
+			continue
+		}
+		if packs == nil {
+			packs = r.openPacks()
+			defer packs.close()
+		}
+		if packed[i] = packs.find(id); packed[i].pack == nil {
 			shared = append(shared, id)
 		}
 	}
@@ -68,7 +77,17 @@ func (r *Repository) readEach(ctx context.Context, kind plumbing.ObjectType, ids
 		}
 		defer request.finish()
 	}
-	read := func(i int) error {
+	read := func(i int) (err error) {
+		request := request
+		if packed[i].pack != nil {
+			if object, err := packs.read(packed[i], mostHeld); err == nil && object.kind == kind {
+				return visit(i, int64(len(object.content)), bytes.NewReader(object.content))
+			}
+			if request, err = r.ask(ctx, ids[i:i+1]); err != nil {
+				return err
+			}
+			defer request.finish()
+		}
 		if !owned[i] {
 			content, size, err := request.next(ids[i], kind)
 			if err != nil {
