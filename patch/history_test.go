@@ -20,7 +20,7 @@ func TestRealHistoryAgreesWithGit(t *testing.T) {
 		t.Skip("run: make check-history REPO=path")
 	}
 	repo := gittest.At(t, t.TempDir())
-	repo.Git("clone", "--quiet", "--shared", "--no-checkout", *realRepository, ".")
+	repo.Git("clone", "--quiet", "--no-checkout", *realRepository, ".")
 	repo.Write(".git/info/attributes", "* !diff\n")
 	objects := open(t, repo.Dir)
 	var commits, files, sameCounts, texts, sameHunks int

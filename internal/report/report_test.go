@@ -268,7 +268,7 @@ func TestMarkdownKeepsWithinGitHubsLimit(t *testing.T) {
 func TestLimits(t *testing.T) {
 	delta := report.Delta{Detail: history.Detail{Files: []patch.Change{{Path: "a/keys/id.pem", Insertions: 2, Deletions: 1}}}}
 	for glob, denied := range map[string]bool{
-		"*.pem": true, "  *.pem\t ": true, "keys": true, "keys/": true, "a/**": true, "./a": true, "/a/keys/": true, "**/keys/*": true, "*.{pem,key}": true,
+		"*.pem": true, "\t*.pem\t": true, "keys": true, "keys/": true, "a/**": true, "./a": true, "/a/keys/": true, "**/keys/*": true, "*.{pem,key}": true,
 		"/keys": false, "./keys": false, "keys/*": false, "*.go": false, "id": false,
 	} {
 		var limits report.Limits

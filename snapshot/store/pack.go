@@ -63,6 +63,9 @@ var errLeftToGit = errors.New("left to Git")
 
 func (r *Repository) openPacks() *packReader {
 	reader := &packReader{idSize: r.IDSize(), bases: map[packEntry]packedObject{}, buffer: bufio.NewReader(nil)}
+	if r.mayReplaceObjects() {
+		return reader
+	}
 	folder := filepath.Join(r.sharedObjects(), "pack")
 	files, _ := os.ReadDir(folder)
 	for _, file := range files {
@@ -73,6 +76,22 @@ func (r *Repository) openPacks() *packReader {
 		}
 	}
 	return reader
+}
+
+// mayReplaceObjects is false if a quick look shows that "git replace" has put no object in another's place.
+func (r *Repository) mayReplaceObjects() bool {
+	const quickToSearch = 1 << 20
+	for _, folder := range []string{"refs/replace", "reftable"} {
+		if entries, _ := os.ReadDir(filepath.Join(r.CommonDir, folder)); len(entries) > 0 {
+			return true
+		}
+	}
+	packedRefs := filepath.Join(r.CommonDir, "packed-refs")
+	if info, err := os.Stat(packedRefs); err == nil && info.Size() > quickToSearch {
+		return true
+	}
+	refs, _ := os.ReadFile(packedRefs)
+	return bytes.Contains(refs, []byte(" refs/replace/"))
 }
 
 func openPack(name string) *pack {

@@ -72,6 +72,24 @@ func TestLargePackedObjectsAreLeftToGit(t *testing.T) {
 	}
 }
 
+func TestReplacedObjectsReadAsInGit(t *testing.T) {
+	repo := gittest.Build(t, "small")
+	id, _ := ParseID(repo.Git("rev-parse", ":README.md"))
+	for _, script := range []string{"git repack -adq; git replace :README.md :src/main.go", "git pack-refs --all"} {
+		repo.Sh(script)
+		err := opened(t, repo).ReadBlobs(t.Context(), []ID{id}, func(_ int, _ int64, blob io.Reader) error {
+			content, err := io.ReadAll(blob)
+			if string(content) != repo.Read("src/main.go") {
+				t.Errorf("after %q it reads as %q", script, content)
+			}
+			return err
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
 // A damaged pack or index must cause no panic and no endless search.
 func FuzzDamagedPack(f *testing.F) {
 	repo := gittest.New(f)

@@ -2,7 +2,7 @@
 //
 // Objects are written loose into a private folder under the worktree's Git directory, and no ref
 // names them. Reading looks there first and then in the repository. Git itself answers what only it
-// knows: where the repository is, its configuration, revisions, packed objects and content conversion.
+// knows: where the repository is, its configuration, revisions, large objects and content conversion.
 package store
 
 import (
