@@ -2,6 +2,7 @@ package main_test
 
 import (
 	"bytes"
+	"compress/zlib"
 	"os"
 	"strings"
 	"testing"
@@ -13,6 +14,13 @@ var damages = map[string]func([]byte) []byte{
 	"emptied": func([]byte) []byte { return nil },
 	"halved":  func(content []byte) []byte { return content[:len(content)/2] },
 	"zeroed":  func(content []byte) []byte { return make([]byte, len(content)) },
+	"swapped": func([]byte) []byte {
+		var other bytes.Buffer
+		writer := zlib.NewWriter(&other)
+		_, _ = writer.Write([]byte("blob 6\x00other\n"))
+		_ = writer.Close()
+		return other.Bytes()
+	},
 	"flipped": func(content []byte) []byte {
 		content[len(content)*2/3] ^= 0x80
 		return content

@@ -7,6 +7,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"task-delta/snapshot"
+	"task-delta/snapshot/store"
 )
 
 func TestLargeFileThatKeepsChangingTakesNoSpace(t *testing.T) {
@@ -87,4 +90,30 @@ func TestLargeLooseObjectsAreNotCopied(t *testing.T) {
 	u.Sh("rm asset;" + rewriteHistory)
 	u.run("settle")
 	u.undoes(before, "--force")
+}
+
+func TestTheFileSystemsRootIsRefused(t *testing.T) {
+	root := filepath.VolumeName(os.TempDir()) + string(filepath.Separator)
+	if err := (snapshot.Limits{}).AllowRoot(root); !errors.As(err, new(*snapshot.LimitError)) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestIgnoredFoldersAreNotEntered(t *testing.T) {
+	u := newUser(t)
+	repo, err := store.Open(t.Context(), u.Dir)
+	u.check(err)
+	defer repo.Close()
+	paths := func() int {
+		snapshotter := snapshot.New(repo, nil)
+		_, err := snapshotter.Take(t.Context(), snapshot.Request{Restorable: true})
+		u.check(err)
+		return snapshotter.Paths()
+	}
+	u.Write("src/build/first", "")
+	few := paths()
+	for i := range 100 {
+		u.Write(fmt.Sprintf("src/build/%d/%d", i%10, i), "")
+	}
+	u.same("paths gone through", paths(), few)
 }

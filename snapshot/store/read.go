@@ -1,16 +1,12 @@
 package store
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"os"
 
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/format/objfile"
 )
 
 // Reading an object can fail with one of these.
@@ -115,51 +111,4 @@ func readAll(content io.Reader, size int64) ([]byte, error) {
 	buffer := bytes.NewBuffer(make([]byte, 0, min(size, trustedSize)+bytes.MinRead))
 	_, err := buffer.ReadFrom(content)
 	return buffer.Bytes(), err
-}
-
-func (r *Repository) openPrivate(id ID, want plumbing.ObjectType) (io.ReadCloser, int64, error) {
-	file, err := os.Open(loosePath(r.privateObjects(), id))
-	if err != nil {
-		return nil, 0, fmt.Errorf("reading object %s: %w", id, err)
-	}
-	object, err := objfile.NewReader(bufio.NewReader(file))
-	if err != nil {
-		_ = file.Close()
-		return nil, 0, r.discard(id)
-	}
-	content := &checkedReader{content: object, fail: func() error { return r.discard(id) }}
-	opened := readCloser{content, func() error { return errors.Join(object.Close(), file.Close()) }}
-	kind, size, err := object.Header()
-	if content.left = size; err == nil && (kind == want || want == plumbing.AnyObject) && size >= 0 {
-		return opened, size, nil
-	}
-	_ = opened.Close()
-	if err == nil && size >= 0 {
-		return nil, 0, fmt.Errorf("object %s is a %s, not a %s", id, kind, want)
-	}
-	return nil, 0, r.discard(id)
-}
-
-// checkedReader reads an object to its checksum before it hands over the last bytes,
-// since a caller that knows the size does not read on to the end.
-type checkedReader struct {
-	content io.Reader
-	left    int64
-	fail    func() error
-}
-
-func (c *checkedReader) Read(buffer []byte) (int, error) {
-	if c.left == 0 {
-		return 0, io.EOF
-	}
-	n, err := c.content.Read(buffer[:min(int64(len(buffer)), c.left)])
-	if c.left -= int64(n); c.left == 0 && err == nil {
-		if _, err = io.ReadFull(c.content, make([]byte, 1)); err == nil {
-			return 0, c.fail()
-		}
-	}
-	if err != nil && (c.left > 0 || !errors.Is(err, io.EOF)) {
-		return 0, c.fail()
-	}
-	return n, nil
 }
