@@ -202,3 +202,15 @@ func TestFilesThatLFSHoldsAreNotCopied(t *testing.T) {
 		})
 	}
 }
+
+func TestPulledWorkIsNotTheAgents(t *testing.T) {
+	t.Parallel()
+	u := kind{setup: "git clone -q . ../clone", dir: "../clone"}.build(t)
+	pull := "echo theirs >>../repo/README.md; git -C ../repo commit -qam theirs; git pull -q --ff-only"
+	u.task("echo a >a")
+	u.Sh(pull)
+	u.same("a task after a pull", u.task(":").paths(), "")
+	task := u.task(pull + "; echo mine >>a")
+	u.same("a task with a pull", []any{task.HeadMoved, task.paths(), task.Files[0].Upstream, task.Files[1].Upstream}, []any{true, "README.md a", true, false})
+	u.refused("HEAD moved", "undo")
+}
