@@ -33,7 +33,7 @@ func (a *Analyst) Model(ctx context.Context) (Model, error) { return a.provider.
 
 var (
 	errTooLong    = errors.New("the model went on far past the length of an answer; ask again, or choose another model")
-	errOutOfRoom  = errors.New("the model ran out of tokens before it finished; ask again, or lower the effort")
+	errOutOfRoom  = errors.New("the model ran out of tokens before it finished; ask again, or try another model or effort")
 	errNoAnswer   = errors.New("the model's reply was empty; ask again, or choose another model")
 	errAllThought = errors.New("the model spent all its tokens on reasoning and gave no answer; lower the effort, or choose another model")
 )

@@ -54,6 +54,7 @@ func (a *app) explain(ctx context.Context, question task.Question) error {
 		return err
 	}
 	defer worktree.Close()
+	a.tellIfInterrupted(ctx, worktree)
 	analyst, live := task.ConfiguredAnalyst(), a.startPreview()
 	defer live.stop()
 	var parts []task.Part

@@ -88,7 +88,8 @@ func serve(t *testing.T) string {
 	check(t, err)
 	host, port, _ := net.SplitHostPort(listener.Addr().String())
 	check(t, listener.Close())
-	server := exec.CommandContext(t.Context(), "llama-server", "--model", *gguf, "--host", host, "--port", port, "--ctx-size", "4096", "--parallel", "1", "--seed", "1")
+	server := exec.CommandContext(t.Context(), "llama-server", "--model", *gguf, "--host", host, "--port", port, "--ctx-size", "4096", "--parallel", "1",
+		"--seed", "1", "--temp", "0.3", "--repeat-penalty", "1.1") // Small models wander or loop at the defaults.
 	var log strings.Builder
 	server.Stderr = &log
 	check(t, server.Start())
