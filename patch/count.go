@@ -8,7 +8,7 @@ import (
 	"runtime"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/sourcegraph/conc/pool"
 )
 
 const (
@@ -34,12 +34,12 @@ func Count(ctx context.Context, blobs Blobs, changes []Change) error {
 		shares <- share
 	}
 	close(shares)
-	group, groupCtx := errgroup.WithContext(ctx)
+	group := pool.New().WithContext(ctx).WithCancelOnError().WithFirstError()
 	for range min(runtime.GOMAXPROCS(0), maxWorkers, len(shares)) {
-		group.Go(func() error {
+		group.Go(func(ctx context.Context) error {
 			c := newCounter(maxParallelBytes)
 			for share := range shares {
-				if err := c.countInMemory(groupCtx, blobs, share); err != nil {
+				if err := c.countInMemory(ctx, blobs, share); err != nil {
 					return err
 				}
 			}

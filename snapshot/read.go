@@ -14,7 +14,7 @@ import (
 	"sync/atomic"
 
 	"github.com/go-git/go-git/v5/plumbing"
-	"golang.org/x/sync/errgroup"
+	"github.com/sourcegraph/conc/pool"
 
 	"task-delta/snapshot/internal/disk"
 	"task-delta/snapshot/store"
@@ -52,10 +52,10 @@ func (s *scan) queueReads(f *folder, rules rules) {
 
 // inParallel calls do for each number below n, on every core, until one call fails.
 func inParallel(ctx context.Context, n int, do func(i int) error) error {
-	group, ctx := errgroup.WithContext(ctx)
+	group := pool.New().WithContext(ctx).WithCancelOnError().WithFirstError()
 	var next atomic.Int64
 	for range min(n, runtime.GOMAXPROCS(0)) {
-		group.Go(func() error {
+		group.Go(func(ctx context.Context) error {
 			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
 				if err := errors.Join(context.Cause(ctx), do(i)); err != nil {
 					return err

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
+	"github.com/sourcegraph/conc"
 
 	"task-delta/snapshot/internal/disk"
 	"task-delta/snapshot/store"
@@ -29,7 +30,7 @@ type scan struct {
 	started int64
 	fail    context.CancelCauseFunc
 
-	walkers sync.WaitGroup
+	walkers conc.WaitGroup
 	slots   chan struct{}
 	paths   atomic.Int64
 

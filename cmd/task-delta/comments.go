@@ -8,8 +8,6 @@ import (
 	"task-delta/internal/service"
 )
 
-var _ = register(newCommentsCommand)
-
 func newCommentsCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "comments [TASK]",

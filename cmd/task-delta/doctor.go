@@ -10,8 +10,6 @@ import (
 	"task-delta/overlay/text"
 )
 
-var _ = register(newDoctorCommand)
-
 func newDoctorCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",

@@ -17,8 +17,6 @@ import (
 	"task-delta/overlay/text"
 )
 
-var _ = register(newExplainCommand)
-
 func newExplainCommand(a *app) *cobra.Command {
 	var question task.Question
 	command := &cobra.Command{

@@ -13,8 +13,6 @@ import (
 	"task-delta/settings"
 )
 
-var _ = register(newHookCommand)
-
 func newHookCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "hook claude|codex|gemini|opencode",

@@ -15,8 +15,6 @@ import (
 	"task-delta/snapshot/store"
 )
 
-var _ = register(newInstallCommand)
-
 func newInstallCommand(a *app) *cobra.Command {
 	var project bool
 	command := &cobra.Command{

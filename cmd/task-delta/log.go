@@ -12,8 +12,6 @@ import (
 	"task-delta/internal/task"
 )
 
-var _ = register(newLogCommand)
-
 const defaultLogLimit = 200
 
 type logOptions struct {

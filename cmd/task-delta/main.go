@@ -9,6 +9,7 @@ import (
 	"os"
 	"runtime/debug"
 
+	"task-delta/internal/hush"
 	"task-delta/overlay/text"
 )
 
@@ -30,6 +31,7 @@ type usageError struct{ error }
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 func main() {
+	hush.End()
 	// Most commands are over before collecting garbage would repay its cost.
 	debug.SetGCPercent(400)
 	debug.SetMemoryLimit(256 << 20)

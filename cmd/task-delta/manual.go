@@ -11,7 +11,7 @@ import (
 
 // The build tag keeps this command, and the start-up work of its Markdown library, out of the
 // binary that users run. "make dist" builds another with it.
-var _ = register(newManualCommand)
+func init() { upkeepCommands = append(upkeepCommands, newManualCommand) }
 
 func newManualCommand(*app) *cobra.Command {
 	return &cobra.Command{

@@ -1,26 +1,14 @@
 package main
 
 import (
-	"os"
-
-	"github.com/spf13/cobra"
+	"context"
 
 	"task-delta/internal/browse"
-	"task-delta/internal/hush"
 	"task-delta/internal/service"
 	"task-delta/overlay"
 )
 
-func init() {
-	hush.End()
-	bare = (*app).browse
-}
-
-func (a *app) browse(command *cobra.Command) error {
-	ctx := command.Context()
-	if !isTerminal(a.stdin) || os.Getenv("TERM") == "dumb" {
-		return a.log(ctx, logOptions{limit: defaultLogLimit})
-	}
+func (a *app) browse(ctx context.Context) error {
 	worktree, err := a.open(ctx, service.IfRunning)
 	if err != nil {
 		return err

@@ -15,8 +15,6 @@ import (
 	"task-delta/internal/task"
 )
 
-var _ = register(newPiCommand)
-
 func newPiCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "pi",

@@ -19,8 +19,6 @@ import (
 	"task-delta/settings"
 )
 
-var _ = register(newPruneCommand)
-
 type pruneOptions struct {
 	task.Pruning
 	tasks           []string

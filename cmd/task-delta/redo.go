@@ -7,8 +7,6 @@ import (
 	"task-delta/internal/task"
 )
 
-var _ = register(newRedoCommand)
-
 func newRedoCommand(a *app) *cobra.Command {
 	var options applyOptions
 	command := &cobra.Command{

@@ -1,18 +1,19 @@
 package main
 
 import (
+	"os"
+
 	"github.com/spf13/cobra"
 )
 
-var commands []func(*app) *cobra.Command
+type newCommand func(*app) *cobra.Command
 
-func register(command func(*app) *cobra.Command) bool {
-	commands = append(commands, command)
-	return true
-}
-
-// bare is what runs when no command is named.
-var bare func(*app, *cobra.Command) error
+var (
+	recordingCommands = []newCommand{newInstallCommand, newUninstallCommand, newRunCommand, newStartCommand, newSettleCommand}
+	reviewingCommands = []newCommand{newLogCommand, newShowCommand, newExplainCommand, newCommentsCommand, newUndoCommand, newRedoCommand}
+	scriptingCommands = []newCommand{newSummarizeCommand, newSnapshotCommand, newHookCommand, newPiCommand}
+	upkeepCommands    = []newCommand{newSettingsCommand, newDoctorCommand, newPruneCommand, newServiceCommand, newVersionCommand}
+)
 
 func newRootCommand(a *app) *cobra.Command {
 	root := &cobra.Command{
@@ -30,8 +31,8 @@ With no command, it opens the overlay on this worktree's history (off a terminal
 		// Any error before this point is one of usage.
 		PersistentPreRun: func(*cobra.Command, []string) { a.running = true },
 		RunE: func(command *cobra.Command, _ []string) error {
-			if bare != nil && isTerminal(a.stdout) {
-				return bare(a, command)
+			if isTerminal(a.stdin) && isTerminal(a.stdout) && os.Getenv("TERM") != "dumb" {
+				return a.browse(command.Context())
 			}
 			return a.log(command.Context(), logOptions{limit: defaultLogLimit})
 		},
@@ -40,8 +41,17 @@ With no command, it opens the overlay on this worktree's history (off a terminal
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	root.PersistentFlags().StringVarP(&a.dir, "directory", "C", ".", "run as if started in `DIR`")
-	for _, command := range commands {
-		root.AddCommand(command(a))
+	add := func(title string, commands []newCommand) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, newCommand := range commands {
+			command := newCommand(a)
+			command.GroupID = title
+			root.AddCommand(command)
+		}
 	}
+	add("Record tasks:", recordingCommands)
+	add("Review tasks:", reviewingCommands)
+	add("For scripts and CI:", scriptingCommands)
+	add("Upkeep:", upkeepCommands)
 	return root
 }

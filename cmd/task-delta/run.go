@@ -19,8 +19,6 @@ import (
 	"task-delta/internal/task"
 )
 
-var _ = register(newRunCommand)
-
 func newRunCommand(a *app) *cobra.Command {
 	var prompt string
 	command := &cobra.Command{

@@ -15,8 +15,6 @@ import (
 	"task-delta/overlay/text"
 )
 
-var _ = register(newServiceCommand)
-
 func newServiceCommand(a *app) *cobra.Command {
 	group := &cobra.Command{
 		Use:   "service",

@@ -14,8 +14,6 @@ import (
 	"task-delta/settings"
 )
 
-var _ = register(newSettingsCommand)
-
 func newSettingsCommand(a *app) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "settings",

@@ -11,8 +11,6 @@ import (
 	"task-delta/internal/task"
 )
 
-var _ = register(newSettleCommand)
-
 func newSettleCommand(a *app) *cobra.Command {
 	var session string
 	var format report.Format

@@ -12,8 +12,6 @@ import (
 	"task-delta/internal/task"
 )
 
-var _ = register(newShowCommand)
-
 func newShowCommand(a *app) *cobra.Command {
 	var format report.Format
 	var steps bool

@@ -9,8 +9,6 @@ import (
 	"task-delta/overlay/text"
 )
 
-var _ = register(newSnapshotCommand)
-
 func newSnapshotCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "snapshot",

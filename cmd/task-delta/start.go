@@ -8,8 +8,6 @@ import (
 	"task-delta/internal/task"
 )
 
-var _ = register(newStartCommand)
-
 func newStartCommand(a *app) *cobra.Command {
 	var start task.Start
 	command := &cobra.Command{

@@ -13,8 +13,6 @@ import (
 	"task-delta/internal/task"
 )
 
-var _ = register(newSummarizeCommand)
-
 type summarizeOptions struct {
 	from, to string
 	format   report.Format

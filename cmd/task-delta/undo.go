@@ -17,8 +17,6 @@ import (
 	"task-delta/snapshot/restore"
 )
 
-var _ = register(newUndoCommand)
-
 type undoOptions struct {
 	applyOptions
 	files                     []string

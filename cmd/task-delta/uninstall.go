@@ -10,8 +10,6 @@ import (
 	"task-delta/overlay/text"
 )
 
-var _ = register(newUninstallCommand)
-
 func newUninstallCommand(a *app) *cobra.Command {
 	var project bool
 	command := &cobra.Command{

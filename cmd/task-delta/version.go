@@ -12,8 +12,6 @@ import (
 // version is stamped by the Makefile.
 var version string
 
-var _ = register(newVersionCommand)
-
 func newVersionCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "version",

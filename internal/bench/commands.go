@@ -9,7 +9,7 @@ import (
 )
 
 // Every command that a user waits for, with the default settings, beside the nearest that Git and jj can do.
-var _ = register("commands", func(b *Bench) {
+func timeCommands(b *Bench) {
 	for _, name := range []string{"small", "vite", "git", "linux"} {
 		runGroup(b.options, func(b *Bench) {
 			repo := b.Repo(name)
@@ -27,7 +27,7 @@ var _ = register("commands", func(b *Bench) {
 			}
 		})
 	}
-})
+}
 
 type raceFunc func(work string, ours Work, peer string, theirs Work)
 

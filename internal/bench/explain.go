@@ -11,7 +11,7 @@ import (
 	"task-delta/internal/modeltest"
 )
 
-var _ = register("explain", func(b *Bench) {
+func timeExplain(b *Bench) {
 	repo := b.Repo("lazygit")
 	repo.Delta("start", "--prompt", "rename the receivers")
 	// Real code, so that masking has real work to do.
@@ -48,4 +48,4 @@ var _ = register("explain", func(b *Bench) {
 		Report("lazygit: `explain` of "+scope.name+", until the server has the first request", Median(untilRequest), show, times[0], goal)
 		Report("lazygit: `explain` of "+scope.name+", cached", times[2], show, times[0], goal)
 	}
-})
+}

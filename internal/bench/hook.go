@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-var _ = register("hook", func(b *Bench) {
+func timeHook(b *Bench) {
 	for _, name := range []string{"linux", "small"} {
 		repo := b.Repo(name)
 		goal := 0.0
@@ -43,4 +43,4 @@ var _ = register("hook", func(b *Bench) {
 		Report(name+": hook after a call that made 5 edits", times[2], edited, times[5], goal)
 		Report(name+": hook that settles and sums up the task", times[3], edited, times[5], 0)
 	}
-})
+}

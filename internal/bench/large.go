@@ -27,7 +27,7 @@ type scenario struct {
 	run  func(repo *Repo, size int, measure func(work string, args ...string))
 }
 
-var _ = register("large", func(b *Bench) {
+func timeLarge(b *Bench) {
 	// Pruning must not start by itself, and run beside what is being timed.
 	b.run(".", b.Binary, "settings", "set", "retention_size", "1TiB")
 	b.Cleanup(func() { b.run(".", b.Binary, "settings", "set", "retention_size", "") })
@@ -44,7 +44,7 @@ var _ = register("large", func(b *Bench) {
 				s.name, full.work, full, tenth[i], memoryCap>>20, met(full.memory < memoryCap))
 		}
 	}
-})
+}
 
 type cost struct {
 	work   string

@@ -18,11 +18,20 @@ import (
 	"task-delta/internal/gittest"
 )
 
-var groups = map[string]func(*Bench){}
-
-func register(name string, group func(*Bench)) bool {
-	groups[name] = group
-	return true
+var groups = map[string]func(*Bench){
+	"commands":    timeCommands,
+	"explain":     timeExplain,
+	"hook":        timeHook,
+	"large":       timeLarge,
+	"large-files": timeLargeFiles,
+	"overlay":     timeOverlay,
+	"pi-child":    timePiChild,
+	"pi-real":     timePiReal,
+	"scan":        timeScan,
+	"service":     timeService,
+	"start-up":    timeStartUp,
+	"summarize":   timeSummarize,
+	"undo":        timeUndo,
 }
 
 func main() {

@@ -17,7 +17,7 @@ import (
 )
 
 // The overlay runs as a whole process on a pseudo-terminal, and is timed until the wanted text is written to it.
-var _ = register("overlay", func(b *Bench) {
+func timeOverlay(b *Bench) {
 	const peer, goal = "20 tasks, 40 files, 2 KiB patch", 1 / 1.5
 	large, small := b.overlayHistory(200, 2000, 255<<10), b.overlayHistory(20, 40, 2<<10)
 	report := func(what string, rounds int, work func(*Repo) Work) {
@@ -69,7 +69,7 @@ var _ = register("overlay", func(b *Bench) {
 			}
 		})
 	}
-})
+}
 
 // keyPress is some keys, and text that the screen then shows.
 type keyPress struct{ keys, shows string }

@@ -13,7 +13,7 @@ import (
 	"task-delta/internal/host/pi"
 )
 
-var _ = register("pi-child", func(b *Bench) {
+func timePiChild(b *Bench) {
 	linux := b.Repo("linux")
 	child := linux.startPiChild()
 	child.call("before_agent_start", e2e.Object{"prompt": "edit"})
@@ -43,7 +43,7 @@ var _ = register("pi-child", func(b *Bench) {
 	}
 	times := Race(30, ours, theirs)
 	Report("linux: snapshot after 5 edits, through Pi's child", times[0], GitMonitorName, times[1], 20)
-})
+}
 
 const benchSession = "bench"
 

@@ -16,7 +16,7 @@ import (
 	"task-delta/internal/gittest"
 )
 
-var _ = register("pi-real", func(b *Bench) {
+func timePiReal(b *Bench) {
 	if e2e.Binary() == "" {
 		ReportFigure("a task and the review gate in real Pi", "run `make bench-pi`")
 		return
@@ -24,7 +24,7 @@ var _ = register("pi-real", func(b *Bench) {
 	b.Check(e2e.CheckOffline())
 	b.piTask()
 	b.piGate()
-})
+}
 
 // piTask runs the same task in two Pis, of which one has task-delta. The model answers at once,
 // so none of the baseline is hidden behind it.

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 )
 
-var _ = register("scan", func(b *Bench) {
+func timeScan(b *Bench) {
 	for _, size := range []struct {
 		name            string
 		rounds          int
@@ -33,12 +33,12 @@ var _ = register("scan", func(b *Bench) {
 			ReportMemory("linux: peak memory, later snapshots", b.PeakMemory(repo.Dir, b.Binary, "snapshot"), 100<<20)
 		}
 	}
-})
+}
 
-var _ = register("start-up", func(b *Bench) {
+func timeStartUp(b *Bench) {
 	dir := b.TempDir()
 	b.Check(os.WriteFile(filepath.Join(dir, "empty.go"), []byte("package main\n\nfunc main() {}\n"), 0o644))
 	b.run(dir, "go", "build", "empty.go")
 	times := Race(500, Work{Run: func() { b.run(dir, b.Binary, "version") }}, Work{Run: func() { b.run(dir, "./empty") }})
 	Report("`version`", times[0], "an empty Go program", times[1], 1.0/3)
-})
+}

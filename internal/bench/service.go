@@ -12,7 +12,7 @@ import (
 	"time"
 )
 
-var _ = register("service", func(b *Bench) {
+func timeService(b *Bench) {
 	linux := b.Repo("linux")
 	start := time.Now()
 	pid := linux.StartService()
@@ -38,7 +38,7 @@ var _ = register("service", func(b *Bench) {
 	time.Sleep(idle)
 	ReportFigure(fmt.Sprint("linux: the service's processor time in ", idle, " of idling"), Milliseconds(b.processorTime(pid)-before))
 	ReportMemory("linux: the service's idle memory", b.number(fmt.Sprintf("/proc/%s/status", pid), `VmRSS:\s*(\d+)`)<<10, 100<<20)
-})
+}
 
 // StartService starts the service, and returns its process ID once it is watching.
 func (r *Repo) StartService() (pid string) {

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-var _ = register("summarize", func(b *Bench) {
+func timeSummarize(b *Bench) {
 	repo := b.Repo("lazygit")
 	commits := strings.Fields(repo.Git("rev-list", "--first-parent", "HEAD"))
 	changedSince := func(commit string) int {
@@ -29,4 +29,4 @@ var _ = register("summarize", func(b *Bench) {
 		}
 		Report(fmt.Sprintf("lazygit: `summarize --format json`, %d changed files", files), times[0], "`git diff-tree -r --numstat`", times[1], size.goal)
 	}
-})
+}

@@ -11,7 +11,7 @@ import (
 	"task-delta/internal/gittest"
 )
 
-var _ = register("undo", func(b *Bench) {
+func timeUndo(b *Bench) {
 	linux := b.Repo("linux")
 	gitScan := linux.GitScan()
 	const serviceSwitch = "TASK_DELTA_SERVICE"
@@ -54,9 +54,9 @@ var _ = register("undo", func(b *Bench) {
 	wantClean()
 	Report("linux: undo of a 20,000-file task", times[1], "ten times its undo of 2,000 files", times[0]*many/few, 0)
 	ReportFigure("linux: undo, for each file of 2,000 and of 20,000", fmt.Sprint((times[0]/few).Round(time.Microsecond), ", ", (times[1]/many).Round(time.Microsecond)))
-})
+}
 
-var _ = register("large-files", func(b *Bench) {
+func timeLargeFiles(b *Bench) {
 	const most = 512 << 20
 	for _, file := range []struct{ name, make, change string }{
 		{"a tracked 1 GiB text", "seq 200000000 | head -c 1073741824 >file", "echo more >>file"},
@@ -74,4 +74,4 @@ var _ = register("large-files", func(b *Bench) {
 			b.Fatalf("undo did not restore %s", file.name)
 		}
 	}
-})
+}

@@ -16,6 +16,8 @@ const (
 	patience  = 5 * heartbeat
 )
 
+const socketName = "service.sock"
+
 type operation string
 
 const (

@@ -51,6 +51,5 @@ func (r *resident) isWarm() bool {
 func (r *resident) close() {
 	r.cancel()
 	<-r.warm
-	r.Save()
 	r.watcher.Close()
 }

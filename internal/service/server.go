@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"path/filepath"
 	"reflect"
 	"runtime/debug"
 	"sync"
@@ -55,7 +56,18 @@ func Serve(ctx context.Context, repo *store.Repository, limits snapshot.Limits, 
 	s := &server{repo: repo, build: build()}
 	ctx, s.stop = context.WithCancel(ctx)
 	s.resident = newResident(ctx, repo, limits)
-	defer s.resident.close()
+	// A store that is being removed is left alone, or its removal would fail.
+	storeIsThere := func() bool {
+		now, err := os.Stat(lock.Path())
+		_, rootErr := os.Stat(repo.Root + "/.git")
+		return err == nil && rootErr == nil && os.SameFile(now, lockFile)
+	}
+	defer func() {
+		if s.resident.close(); storeIsThere() {
+			s.resident.Save()
+			_ = os.Remove(filepath.Join(repo.Dir, socketName))
+		}
+	}()
 	var handlers sync.WaitGroup
 	defer handlers.Wait()
 	defer s.stop()
@@ -81,9 +93,8 @@ func Serve(ctx context.Context, repo *store.Repository, limits snapshot.Limits, 
 			repo.Close()
 			debug.FreeOSMemory()
 		case <-touched:
-			now, err := os.Stat(lock.Path())
-			if _, rootErr := os.Stat(repo.Root + "/.git"); err != nil || rootErr != nil || !os.SameFile(now, lockFile) || build() != s.build {
-				return nil //nolint:nilerr // its work has gone
+			if !storeIsThere() || build() != s.build {
+				return nil
 			}
 		case <-idle.C:
 			return nil

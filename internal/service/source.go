@@ -90,6 +90,7 @@ func (s *Source) Close() {
 	defer s.mu.Unlock()
 	if s.resident != nil {
 		s.resident.close()
+		s.resident.Save()
 		s.scanner, s.resident = snapshot.New(s.repo, nil), nil
 	}
 }

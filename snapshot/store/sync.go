@@ -10,7 +10,7 @@ import (
 	"slices"
 	"syscall"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/sourcegraph/conc/pool"
 )
 
 // SyncObjects makes private objects outlast a power cut.
@@ -49,8 +49,7 @@ func Sync(paths []string) error {
 	if len(paths) > many && syncFileSystems(paths) {
 		return nil
 	}
-	var group errgroup.Group
-	group.SetLimit(atOnce)
+	group := pool.New().WithErrors().WithFirstError().WithMaxGoroutines(atOnce)
 	for _, path := range paths {
 		group.Go(func() error { return syncPath(path) })
 	}
