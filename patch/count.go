@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	// Each worker costs a reader of blobs, which pays off only over many files.
-	filesPerShare = 100
-	maxWorkers    = 8
+	// Each share costs a reader of blobs, which pays off only over several files.
+	smallestShare, largestShare = 8, 100
+	maxWorkers                  = 8
 	// Larger texts wait for a second round, one at a time, which bounds memory.
 	maxParallelBytes = 2 << 20
 )
@@ -29,13 +29,15 @@ func Count(ctx context.Context, blobs Blobs, changes []Change) error {
 		}
 	}
 	// Neighbours go to the same reader, since Git often packs one as a delta of the other.
+	workers := min(runtime.GOMAXPROCS(0), maxWorkers)
+	filesPerShare := min(max(len(uncounted)/(2*workers), smallestShare), largestShare)
 	shares := make(chan []*Change, 1+len(uncounted)/filesPerShare)
 	for share := range slices.Chunk(uncounted, filesPerShare) {
 		shares <- share
 	}
 	close(shares)
 	group := pool.New().WithContext(ctx).WithCancelOnError().WithFirstError()
-	for range min(runtime.GOMAXPROCS(0), maxWorkers, len(shares)) {
+	for range min(workers, len(shares)) {
 		group.Go(func(ctx context.Context) error {
 			c := newCounter(maxParallelBytes)
 			for share := range shares {

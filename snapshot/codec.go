@@ -140,7 +140,11 @@ func (x *index) decode(f *folder) bool {
 		}
 		return store.IDFromBytes([]byte(d.take(x.idSize)))
 	}
-	f.entries = make([]entry, count)
+	if end := int(x.spareUsed.Add(int64(count))); end <= len(x.spare) {
+		f.entries = x.spare[end-count : end : end]
+	} else {
+		f.entries = make([]entry, count)
+	}
 	for i := range f.entries {
 		e := &f.entries[i]
 		shape, modes := d.uint32(), d.uint32()

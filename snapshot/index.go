@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/gofrs/flock"
@@ -28,6 +29,9 @@ type index struct {
 	idSize int
 	// records holds the saved folders by path, until the first scan has taken them.
 	records map[string]string
+	// spare is memory for the entries of those folders, and spareUsed how much of it has been asked for.
+	spare     []entry
+	spareUsed atomic.Int64
 	// objectsChecked is set once a scan has seen that the private objects it names are there.
 	objectsChecked bool
 	// file is the index file as last read or written; room is how much may still be appended to it.
@@ -39,6 +43,8 @@ type index struct {
 const (
 	indexFormat = "task-delta index 1\n"
 	frameHeader = 8
+	// usualEntrySize is that of a saved file with a short name.
+	usualEntrySize = 88
 )
 
 func indexFile(repo *store.Repository) string { return filepath.Join(repo.Dir, "index") }
@@ -52,11 +58,16 @@ func newIndex(repo *store.Repository, epoch string) *index {
 // loadIndex returns the saved index, or a new one if that is missing, damaged or of another epoch.
 func loadIndex(repo *store.Repository, epoch string) *index {
 	x := newIndex(repo, epoch)
-	stamp := disk.StampOf(indexFile(repo))
-	if content, err := os.ReadFile(indexFile(repo)); err != nil || !x.parse(content) {
+	file, stamp, err := disk.Open(indexFile(repo))
+	if err != nil {
+		return x
+	}
+	defer file.Close()
+	content := disk.MakeLarge[byte](int(stamp.Size))
+	if _, err := file.ReadAt(content, 0); err != nil || !x.parse(content) {
 		return newIndex(repo, epoch)
 	}
-	x.file = stamp
+	x.file, x.spare = stamp, disk.MakeLarge[entry](len(content)/usualEntrySize)
 	return x
 }
 
@@ -99,7 +110,7 @@ func roomAfter(firstFrame int) int { return firstFrame/2 + 256<<10 }
 
 // save writes what changed. It gives way to another process, and ignores errors: this is a cache.
 func (x *index) save(repo *store.Repository) {
-	x.records = nil
+	x.records, x.spare = nil, nil
 	if !x.root.unsaved && x.userIndex == x.savedUserIndex {
 		return
 	}
@@ -142,7 +153,6 @@ func appendTo(path string, content []byte) error {
 
 // frame encodes every folder, or only those that are not saved yet.
 func (x *index) frame(whole bool) []byte {
-	const usualEntrySize = 96
 	var folders []*folder
 	var entries int
 	var collect func(f *folder)
@@ -159,7 +169,7 @@ func (x *index) frame(whole bool) []byte {
 	}
 	collect(x.root)
 
-	e := encoder(make([]byte, frameHeader, 256+entries*usualEntrySize))
+	e := encoder(make([]byte, frameHeader, 256+entries*usualEntrySize*9/8))
 	e.text(indexFormat)
 	e.text(x.epoch)
 	e.stamp(x.userIndex)

@@ -10,12 +10,12 @@ import (
 
 // publish copies a tree's private objects into the repository. Each tree goes in after all that is
 // below it, so a tree that is already there needs nothing more.
-func publish(ctx context.Context, repo *store.Repository, root *folder) error {
+func (s *scan) publish(ctx context.Context) error {
 	// Each round holds the objects of one depth, and the first the root.
 	var rounds [][]store.ID
 	var collect func(f *folder)
 	collect = func(f *folder) {
-		if f.nested() || f.id.IsZero() || f.flags&borrowed != 0 || repo.Published(f.id) {
+		if f.nested() || f.id.IsZero() || f.flags&borrowed != 0 || s.repo.Published(f.id) {
 			return
 		}
 		depth := strings.Count(f.path, "/")
@@ -31,9 +31,9 @@ func publish(ctx context.Context, repo *store.Repository, root *folder) error {
 			}
 		}
 	}
-	collect(root)
+	collect(s.index.root)
 	for _, ids := range slices.Backward(rounds) {
-		if err := inParallel(ctx, len(ids), func(i int) error { return repo.Publish(ids[i]) }); err != nil {
+		if err := inParallel(ctx, len(ids), func(i int) error { return s.repo.Publish(ids[i], s.started) }); err != nil {
 			return err
 		}
 	}

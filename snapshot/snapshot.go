@@ -76,6 +76,10 @@ func (s *Snapshotter) Take(ctx context.Context, request Request) (Snapshot, erro
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	snapshot, err := s.take(ctx, request)
+	if errors.Is(err, store.ErrDamaged) {
+		s.index = nil // the object has been dropped, and is stored again from its file
+		snapshot, err = s.take(ctx, request)
+	}
 	if err != nil {
 		s.index = nil // it is half updated
 		return Snapshot{}, fmt.Errorf("taking a snapshot: %w", err)
@@ -126,9 +130,6 @@ func (s *Snapshotter) take(ctx context.Context, request Request) (Snapshot, erro
 		s.index = newIndex(s.repo, epoch)
 		err = s.scan(ctx, request, config, everything)
 	}
-	if err == nil && request.Publish {
-		err = publish(ctx, s.repo, s.index.root)
-	}
 	if err != nil {
 		return Snapshot{}, err
 	}
@@ -167,7 +168,10 @@ func (s *Snapshotter) scan(ctx context.Context, request Request, config store.Co
 		return err
 	}
 	s.paths = int(scan.paths.Load())
-	return scan.buildTrees(ctx)
+	if err := scan.buildTrees(ctx); err != nil || !request.Publish {
+		return err
+	}
+	return scan.publish(ctx)
 }
 
 var errWorktreeGone = errors.New("the working tree has gone or cannot be read; check its permissions")

@@ -185,6 +185,18 @@ func TestPublishedTreeIsReadableAfterGC(t *testing.T) {
 	repo.Git("fsck", "--strict")
 }
 
+func TestADamagedObjectIsNeverPublished(t *testing.T) {
+	t.Parallel()
+	repo := gittest.Build(t, "small")
+	repo.Write("new", "new content\n")
+	take(t, repo, snapshot.Request{})
+	repo.Sh(`object=.git/task-delta/objects/$(git hash-object new | sed 's,..,&/,'); head -c 16 $object >../cut; cat ../cut >$object
+		until [ -n "$(touch ../later; find ../later -newer $object)" ]; do :; done`)
+	published := take(t, repo, snapshot.Request{Publish: true})
+	wantEveryObject(repo, published)
+	repo.Git("fsck", "--strict")
+}
+
 func TestFilterRunsOncePerChange(t *testing.T) {
 	t.Parallel()
 	repo := gittest.Build(t, "small")

@@ -8,6 +8,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/go-git/go-git/v5/plumbing"
+
+	"task-delta/snapshot/internal/disk"
 )
 
 // Keep makes sure that the private store has its own copy of each blob, out of reach of "git gc".
@@ -66,7 +70,9 @@ func (r *Repository) KeepLoose(id ID) error {
 func (r *Repository) Published(id ID) bool { return hasLoose(r.sharedObjects(), id) }
 
 // Publish copies a private object into the repository, readable by whoever can read the others there.
-func (r *Repository) Publish(id ID) error {
+// One that was stored before the given time, by the clock that stamps files, is checked on the way:
+// Git would trust a damaged copy, and never write the object again.
+func (r *Repository) Publish(id ID, trustedSince int64) error {
 	if r.Published(id) {
 		return nil
 	}
@@ -74,7 +80,16 @@ func (r *Repository) Publish(id ID) error {
 	if err != nil {
 		return err
 	}
-	return copyLoose(r.privateObjects(), r.sharedObjects(), id, info.Mode()&(fs.ModePerm|fs.ModeSetgid))
+	folderPerm := info.Mode() & (fs.ModePerm | fs.ModeSetgid)
+	if disk.StampOf(loosePath(r.privateObjects(), id)).Ctime >= trustedSince {
+		return copyLoose(r.privateObjects(), r.sharedObjects(), id, folderPerm)
+	}
+	object, size, err := r.openPrivate(id, plumbing.AnyObject)
+	if err != nil {
+		return err
+	}
+	defer object.Close()
+	return writeLoose(loosePath(r.sharedObjects(), id), folderPerm, func(file io.Writer) error { return compress(file, object.kind, object, size) })
 }
 
 func copyLoose(from, to string, id ID, folderPerm fs.FileMode) error {

@@ -25,6 +25,7 @@ type looseObject struct {
 	file *os.File
 	*looseBuffers
 	sum  hash.Hash
+	kind plumbing.ObjectType
 	left int64
 }
 
@@ -37,14 +38,14 @@ var looseBufferPool = sync.Pool{New: func() any {
 	return &looseBuffers{compressed: bufio.NewReaderSize(nil, 32<<10), plain: bufio.NewReaderSize(nil, 64)}
 }}
 
-func (r *Repository) openPrivate(id ID, want plumbing.ObjectType) (io.ReadCloser, int64, error) {
+func (r *Repository) openPrivate(id ID, want plumbing.ObjectType) (*looseObject, int64, error) {
 	file, err := os.Open(loosePath(r.privateObjects(), id))
 	if err != nil {
 		return nil, 0, fmt.Errorf("reading object %s: %w", id, err)
 	}
 	object := &looseObject{repo: r, id: id, file: file, looseBuffers: looseBufferPool.Get().(*looseBuffers), sum: r.newHash()}
 	kind, err := object.readHeader()
-	switch {
+	switch object.kind = kind; {
 	case err != nil:
 		err = object.fail(err)
 	case kind != want && want != plumbing.AnyObject:

@@ -3,6 +3,7 @@ package store
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -78,7 +79,7 @@ func TestGitReadsWhatIsWritten(t *testing.T) {
 		content := strings.Repeat("x", size)
 		whole, err := r.WriteBlob([]byte(content))
 		streamed, streamErr := r.WriteStream(strings.NewReader("y"+content), int64(size+1))
-		if err := errors.Join(err, streamErr, r.Publish(whole), r.Publish(streamed)); err != nil {
+		if err := errors.Join(err, streamErr, r.Publish(whole, 0), r.Publish(streamed, math.MaxInt64)); err != nil {
 			t.Fatal(err)
 		}
 		if repo.Git("show", whole.String()) != content || repo.Git("show", streamed.String()) != "y"+content {

@@ -19,7 +19,7 @@ type Folder struct {
 
 // OpenFolder opens a folder, but not a link to one.
 func OpenFolder(path string) (Folder, error) {
-	fd, err := open(unix.AT_FDCWD, path, unix.O_DIRECTORY)
+	fd, err := open(unix.AT_FDCWD, path, unix.O_DIRECTORY|onlyToLookUp)
 	return Folder{fd, path}, err
 }
 

@@ -4,3 +4,8 @@ package disk
 
 // BeingWritten is false here, since only Linux can tell.
 func (File) BeingWritten() bool { return false }
+
+const onlyToLookUp = 0
+
+// MakeLarge is make.
+func MakeLarge[T any](n int) []T { return make([]T, n) }
