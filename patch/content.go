@@ -15,6 +15,7 @@ import (
 // content is one side of a change, as far as it is worth reading.
 type content struct {
 	bytes  []byte
+	size   int64
 	binary bool
 	// partial is set when bytes holds only the start, since the blob is binary or over the limit.
 	partial bool
@@ -31,7 +32,7 @@ func (c Change) gitSees() bool { return c.contentDiffers() || c.Old.Mode != c.Ne
 
 // describe stands in for a side that has no blob.
 func (c *content) describe(file store.File) {
-	c.bytes, c.binary, c.partial = c.bytes[:0], false, false
+	c.bytes, c.size, c.binary, c.partial = c.bytes[:0], 0, false, false
 	if file.Mode == filemode.Submodule {
 		c.bytes = fmt.Appendf(c.bytes, "Subproject commit %s\n", file.ID)
 	}
@@ -39,7 +40,7 @@ func (c *content) describe(file store.File) {
 
 func (c *content) read(size int64, blob io.Reader) error {
 	head := int(min(size, sniffBytes))
-	c.bytes = slices.Grow(c.bytes[:0], head)[:head]
+	c.bytes, c.size = slices.Grow(c.bytes[:0], head)[:head], size
 	if _, err := io.ReadFull(blob, c.bytes); err != nil {
 		return err
 	}

@@ -5,18 +5,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"runtime"
-	"slices"
 
 	"github.com/sourcegraph/conc/pool"
-)
-
-const (
-	// Each share costs a reader of blobs, which pays off only over several files.
-	smallestShare, largestShare = 8, 100
-	maxWorkers                  = 8
-	// Larger texts wait for a second round, one at a time, which bounds memory.
-	maxParallelBytes = 2 << 20
 )
 
 // Count fills in each change's line counts and Binary. When ctx's deadline
@@ -28,25 +18,9 @@ func Count(ctx context.Context, blobs Blobs, changes []Change) error {
 			uncounted = append(uncounted, &changes[i])
 		}
 	}
-	// Neighbours go to the same reader, since Git often packs one as a delta of the other.
-	workers := min(runtime.GOMAXPROCS(0), maxWorkers)
-	filesPerShare := min(max(len(uncounted)/(2*workers), smallestShare), largestShare)
-	shares := make(chan []*Change, 1+len(uncounted)/filesPerShare)
-	for share := range slices.Chunk(uncounted, filesPerShare) {
-		shares <- share
-	}
-	close(shares)
-	group := pool.New().WithContext(ctx).WithCancelOnError().WithFirstError()
-	for range min(workers, len(shares)) {
-		group.Go(func(ctx context.Context) error {
-			c := newCounter(maxParallelBytes)
-			for share := range shares {
-				if err := c.countInMemory(ctx, blobs, share); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
+	group := pool.New().WithMaxGoroutines(workers()).WithContext(ctx).WithCancelOnError().WithFirstError()
+	for share := range shares(uncounted) {
+		group.Go(func(ctx context.Context) error { return newCounter(maxParallelBytes).countInMemory(ctx, blobs, share) })
 	}
 	err := group.Wait()
 	for i := 0; i < len(changes) && err == nil; i++ {

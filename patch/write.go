@@ -2,14 +2,15 @@ package patch
 
 import (
 	"bufio"
+	"bytes"
+	"cmp"
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
 
-	"github.com/klauspost/compress/zlib"
+	"github.com/sourcegraph/conc/stream"
 
 	"task-delta/snapshot/store"
 )
@@ -25,11 +26,55 @@ func Write(ctx context.Context, w io.Writer, blobs Blobs, changes []Change) erro
 			parts = append(parts, change)
 		}
 	}
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
 	out := bufio.NewWriterSize(w, 64<<10)
+	inOrder := stream.New().WithMaxGoroutines(workers())
+	for share := range shares(parts) {
+		inOrder.Go(func() stream.Callback {
+			ahead, rest := writeAhead(ctx, blobs, share)
+			return func() {
+				_, err := out.Write(ahead)
+				if err = cmp.Or(context.Cause(ctx), err); err == nil {
+					err = writeEach(ctx, out, blobs, rest, maxTextBytes, func(int, *content, *content) error { return nil })
+				}
+				if err != nil {
+					fail(err)
+				}
+			}
+		})
+	}
+	inOrder.Wait()
+	return cmp.Or(context.Cause(ctx), out.Flush())
+}
+
+// writeAhead prints into memory the first changes, as far as they are small and can be read.
+func writeAhead(ctx context.Context, blobs Blobs, changes []Change) (text []byte, rest []Change) {
+	var buffer bytes.Buffer
+	out := bufio.NewWriter(&buffer)
+	rest = changes
+	err := writeEach(ctx, out, blobs, changes, maxParallelBytes, func(i int, before, after *content) error {
+		_ = out.Flush()
+		if text, rest = buffer.Bytes(), changes[i:]; max(before.size, after.size, int64(len(text))) > maxParallelBytes {
+			return errTooLarge
+		}
+		return nil
+	})
+	if err != nil || out.Flush() != nil {
+		return text, rest
+	}
+	return buffer.Bytes(), nil
+}
+
+// writeEach prints changes in turn, holding texts of up to limit bytes. Admit can stop it before each.
+func writeEach(ctx context.Context, out *bufio.Writer, blobs Blobs, changes []Change, limit int64, admit func(i int, before, after *content) error) error {
 	var d differ
-	var before, after content
-	err := readPairs(ctx, blobs, parts, &before, &after, func(i int) error {
-		change := parts[i]
+	before, after := &content{limit: limit}, &content{limit: limit}
+	return readPairs(ctx, blobs, changes, before, after, func(i int) error {
+		if err := admit(i, before, after); err != nil {
+			return err
+		}
+		change := changes[i]
 		writeHeader(out, change)
 		if !change.contentDiffers() {
 			return nil
@@ -45,10 +90,6 @@ func Write(ctx context.Context, w io.Writer, blobs Blobs, changes []Change) erro
 		}
 		return d.writeHunks(out, change)
 	})
-	if err != nil {
-		return err
-	}
-	return out.Flush()
 }
 
 func writeHeader(out *bufio.Writer, change Change) {
@@ -116,67 +157,4 @@ func quote(path string) string {
 		return path
 	}
 	return `"` + string(quoted) + `"`
-}
-
-// writeBinary writes the new content and then the old, which lets the patch apply in reverse too.
-func writeBinary(ctx context.Context, out *bufio.Writer, blobs Blobs, change Change) error {
-	literal := func(_ int, size int64, blob io.Reader) error {
-		fmt.Fprintf(out, "literal %d\n", size)
-		lines := &base85Lines{out: out}
-		deflater, err := zlib.NewWriterLevel(lines, zlib.BestSpeed)
-		if err != nil {
-			return err
-		}
-		_, err = io.Copy(deflater, blob)
-		return errors.Join(err, deflater.Close(), lines.flush(), out.WriteByte('\n'))
-	}
-	fmt.Fprintln(out, "GIT binary patch")
-	for _, file := range []store.File{change.New, change.Old} {
-		var err error
-		if file.Exists() {
-			err = blobs.ReadBlobs(ctx, []store.ID{file.ID}, literal)
-		} else {
-			err = literal(0, 0, strings.NewReader(""))
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// base85Lines encodes as Git's binary patches do: up to 52 bytes a line, after a letter for their number.
-type base85Lines struct {
-	out     *bufio.Writer
-	pending [52]byte
-	used    int
-}
-
-func (b *base85Lines) Write(data []byte) (int, error) {
-	for rest := data; len(rest) > 0; {
-		n := copy(b.pending[b.used:], rest)
-		if b.used, rest = b.used+n, rest[n:]; b.used == len(b.pending) {
-			if err := b.flush(); err != nil {
-				return 0, err
-			}
-		}
-	}
-	return len(data), nil
-}
-
-func (b *base85Lines) flush() error {
-	const letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
-	const digits = "0123456789" + letters + "!#$%&()*+-;<=>?@^_`{|}~"
-	if b.used == 0 {
-		return nil
-	}
-	clear(b.pending[b.used:])
-	line := append(b.out.AvailableBuffer(), letters[b.used-1])
-	for i := 0; i < b.used; i += 4 {
-		n := binary.BigEndian.Uint32(b.pending[i:])
-		line = append(line, digits[n/(85*85*85*85)], digits[n/(85*85*85)%85], digits[n/(85*85)%85], digits[n/85%85], digits[n%85])
-	}
-	b.used = 0
-	_, err := b.out.Write(append(line, '\n'))
-	return err
 }

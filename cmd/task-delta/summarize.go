@@ -75,7 +75,11 @@ func (a *app) summarize(ctx context.Context, options summarizeOptions) error {
 	}
 	defer worktree.Close()
 	done := a.progress("Comparing")
-	summary, err := worktree.Summarize(ctx, options.from, options.to)
+	compare := worktree.Summarize
+	if options.format == report.Patch && options.limits.MaxLines == (report.Limit{}) {
+		compare = worktree.Compare // nothing needs the line counts
+	}
+	summary, err := compare(ctx, options.from, options.to)
 	if done(); err != nil {
 		return err
 	}

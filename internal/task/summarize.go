@@ -15,9 +15,18 @@ type Summary struct {
 	Uncovered []snapshot.Uncovered
 }
 
-// Summarize compares two revisions, with exact line counts. An empty "to" is the working tree;
+// Summarize is [Worktree.Compare] with exact line counts.
+func (w *Worktree) Summarize(ctx context.Context, from, to string) (Summary, error) {
+	summary, err := w.Compare(ctx, from, to)
+	if err != nil {
+		return Summary{}, err
+	}
+	return summary, patch.Count(ctx, w.repo, summary.Files)
+}
+
+// Compare lists what differs between two revisions. An empty "to" is the working tree;
 // with any other, nothing is written.
-func (w *Worktree) Summarize(ctx context.Context, from, to string) (summary Summary, err error) {
+func (w *Worktree) Compare(ctx context.Context, from, to string) (summary Summary, err error) {
 	if summary.From, err = w.repo.Resolve(ctx, from); err != nil {
 		return Summary{}, err
 	}
@@ -35,7 +44,7 @@ func (w *Worktree) Summarize(ctx context.Context, from, to string) (summary Summ
 		return Summary{}, err
 	}
 	patch.MarkMoves(summary.Files)
-	return summary, patch.Count(ctx, w.repo, summary.Files)
+	return summary, nil
 }
 
 // peek takes a snapshot that nothing will keep, in a temporary store if the repository is read-only.
