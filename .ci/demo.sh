@@ -48,6 +48,7 @@ git -c user.name=Demo -c user.email=demo@example.com commit --quiet --message='S
 # task PROMPT runs the script on its standard input as one task.
 task() {
 	printf '\n> %s\n' "$1"
+	# shellcheck disable=SC2016
 	task-delta run --prompt "$1" -- sh -euc 'edit() { sed "$2" "$1" >"$1.new" && mv "$1.new" "$1"; }
 '"$(cat)" 2>&1
 }

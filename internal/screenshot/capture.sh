@@ -6,7 +6,8 @@ export HOME TASK_DELTA_SERVICE=off
 terminal() { tmux -u -f /dev/null -S "$HOME/socket" "$@"; }
 trap 'terminal kill-server; rm -rf "$HOME"' EXIT
 
-git init --quiet "$HOME/project" && cd "$HOME/project"
+git init --quiet "$HOME/project"
+cd "$HOME/project" || exit
 sh -eu "$here/project.sh" >/dev/null
 
 await() {

@@ -194,7 +194,7 @@ func (w *Watcher) mark(subject *watched, name []byte) {
 func (w *Watcher) giveUp(reason error) {
 	if w.failure == nil {
 		w.failure, w.watches = reason, nil
-		go w.queue.file.Close() //nolint:errcheck // it waits for the reader, which waits for the lock
+		go w.queue.file.Close() // it waits for the reader, which waits for the lock
 	}
 }
 
