@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -22,7 +23,7 @@ type Reply struct {
 	Hold chan struct{}
 }
 
-// Call is a use of a tool that the model asks for. The model fills in ID.
+// Call is a use of a tool that the model asks for. The model fills in an empty ID.
 type Call struct {
 	ID, Tool string
 	Args     any
@@ -138,7 +139,7 @@ func (m *Model) next(request Request) (index int, reply Reply) {
 	reply.Calls = slices.Clone(reply.Calls)
 	for i := range reply.Calls {
 		m.calls++
-		reply.Calls[i].ID = fmt.Sprintf("call_%d", m.calls)
+		reply.Calls[i].ID = cmp.Or(reply.Calls[i].ID, fmt.Sprintf("call_%d", m.calls))
 	}
 	return len(m.requests) - 1, reply
 }

@@ -32,7 +32,10 @@ func TestPiTreeMovesFiles(t *testing.T) {
 	p.open()
 	p.Resize(140, 90)
 	p.task("1 file changed +1 -1", Use(PiEdit("a.txt", "one", "1")))
-	p.task("3 files changed +2 -2", Use(PiEdit("a.txt", "three", "3")), Reply{Text: "midway", Calls: []Call{PiBash("rm b.txt; echo c >c.txt")}})
+	// Some servers number the calls afresh in each turn.
+	edit, shell := PiEdit("a.txt", "three", "3"), PiBash("rm b.txt; echo c >c.txt")
+	edit.ID, shell.ID = "call_0", "call_0"
+	p.task("3 files changed +2 -2", Use(edit), Reply{Text: "midway", Calls: []Call{shell}})
 
 	p.moveTo("prompt 1", "Modified:", "a.txt (+2 -2)", "Added:", "b.txt", "Deleted:", "c.txt")
 	p.files("a.txt", "one\ntwo\nthree\n", "b.txt", "bee\n", "c.txt", "")

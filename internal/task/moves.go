@@ -17,8 +17,8 @@ type Move struct {
 	Task history.Task
 	// Reverse takes the changes back. Otherwise they are made again.
 	Reverse bool
-	// Calls, unless nil, are the IDs of the only tool calls to move across.
-	Calls []string
+	// Steps, unless nil, are the positions in the task's detail of the only steps to move across.
+	Steps []int
 }
 
 // PlanMoves plans crossing any number of tasks, in the order given, as one change to each file.
@@ -38,15 +38,20 @@ func (w *Worktree) PlanMoves(ctx context.Context, moves []Move) (*Plan, error) {
 		}
 		route.pass(move.Task, detail)
 		var edits []restore.Edit
-		steps := slices.DeleteFunc(slices.Clone(detail.Steps), history.Step.Outside)
-		crossed := func(step history.Step) bool { return move.Calls == nil || slices.Contains(move.Calls, step.Call.ID) }
+		var steps []int
+		for i, step := range detail.Steps {
+			if !step.Outside() {
+				steps = append(steps, i)
+			}
+		}
+		crossed := func(step int) bool { return move.Steps == nil || slices.Contains(move.Steps, step) }
 		// The files of a partly undone task may stand between two calls, which the net change does not know.
-		if move.Calls == nil && (len(steps) == 0 || !move.Task.PartlyUndone) {
+		if move.Steps == nil && (len(steps) == 0 || !move.Task.PartlyUndone) {
 			edits = route.ownEdits(detail, detail.Files, func(string) bool { return false })
 		} else {
 			for _, step := range steps {
 				if crossed(step) {
-					edits = append(edits, editsOf(step.Files...)...)
+					edits = append(edits, editsOf(detail.Steps[step].Files...)...)
 				}
 			}
 		}

@@ -42,6 +42,11 @@ func (w *Worktree) Find(prefix string) (history.Task, error) {
 // Detail returns what a task changed. For a running task, see [Worktree.SoFar].
 func (w *Worktree) Detail(id string) (history.Detail, error) { return w.history.Detail(id) }
 
+// FirstFiles returns at most so many of a settled task's files, for showing while [Worktree.Detail] is read.
+func (w *Worktree) FirstFiles(id string, most int) []patch.Change {
+	return w.history.FirstFiles(id, most)
+}
+
 // SoFar takes a snapshot, and returns a running task as it would be if it settled now.
 func (w *Worktree) SoFar(ctx context.Context, id string) (Settled, error) {
 	release, err := w.holdObjects(ctx)

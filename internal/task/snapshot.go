@@ -22,6 +22,17 @@ func (w *Worktree) Snapshot(ctx context.Context) (snapshot.Snapshot, error) {
 	return w.take(ctx, snapshot.Request{Limits: w.limits(), Publish: true})
 }
 
+// Probe takes a snapshot as the start of a task would, and fails where that would.
+// It also makes the next one quick.
+func (w *Worktree) Probe(ctx context.Context) (snapshot.Snapshot, error) {
+	release, err := w.holdObjects(ctx)
+	if err != nil {
+		return snapshot.Snapshot{}, err
+	}
+	defer release()
+	return w.capture(ctx)
+}
+
 // capture takes a restorable snapshot. The caller holds the objects.
 func (w *Worktree) capture(ctx context.Context) (snapshot.Snapshot, error) {
 	return w.take(ctx, snapshot.Request{Limits: w.limits(), Restorable: true})

@@ -20,6 +20,12 @@ func (w *Worktree) EndCall(ctx context.Context, session, callID string) error {
 	return w.step(ctx, session, func(event *history.Event) { event.End = callID })
 }
 
+// Checkpoint takes a snapshot for the session's task and leaves its calls open. If the task's end
+// is never reported, it is closed here at the earliest.
+func (w *Worktree) Checkpoint(ctx context.Context, session string) error {
+	return w.step(ctx, session, func(*history.Event) {})
+}
+
 func (w *Worktree) step(ctx context.Context, session string, describe func(*history.Event)) error {
 	defer w.pruneIfGrown()
 	return w.withRunning(ctx, session, func(journal *history.Journal) error {

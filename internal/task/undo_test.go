@@ -249,18 +249,18 @@ func TestMovesReachAnyCallOfAnyBranch(t *testing.T) {
 	a.wantExtent(right, history.FullyUndone)
 	a.wantExtent(left, history.NotUndone)
 
-	plan := a.move(task.Move{Task: left, Reverse: true}, task.Move{Task: trunk, Reverse: true, Calls: []string{"2", "3"}})
+	plan := a.move(task.Move{Task: left, Reverse: true}, task.Move{Task: trunk, Reverse: true, Steps: []int{1, 2}})
 	a.wantFile("a", "1\n")
 	a.wantFile("passing", "x\n")
 	a.wantExtent(trunk, history.PartlyUndone)
 	if net := plan.Files[1]; net.Path != "a" || net.Insertions != 1 || net.Deletions != 1 {
 		t.Errorf("the net change is %+v", net)
 	}
-	a.move(task.Move{Task: trunk, Reverse: true, Calls: []string{"1"}})
+	a.move(task.Move{Task: trunk, Reverse: true, Steps: []int{0}})
 	a.wantDisk(root)
 	a.wantExtent(trunk, history.FullyUndone)
 
-	a.move(task.Move{Task: trunk, Calls: []string{"1"}})
+	a.move(task.Move{Task: trunk, Steps: []int{0}})
 	a.move(task.Move{Task: trunk}, task.Move{Task: right})
 	a.wantDisk(rightTip)
 	if _, err := a.PlanRedo(t.Context(), trunk.ID); !errors.Is(err, task.ErrNothingToRedo) {

@@ -61,6 +61,9 @@ func Open(ctx context.Context, dir string) (*Repository, error) {
 	return repo, nil
 }
 
+// StartDir returns the folder from which the repository was opened, with its links resolved.
+func (r *Repository) StartDir() string { return r.startDir }
+
 func realFolder(dir string) (string, error) {
 	resolved, err := filepath.Abs(dir)
 	if err == nil {

@@ -4,6 +4,9 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"time"
+
+	"task-delta/internal/history"
 )
 
 // The entries that task-delta adds to a Pi session. The model sees none of them.
@@ -34,8 +37,9 @@ type summary struct {
 type entry struct {
 	ID     string `json:"id"`
 	Parent string `json:"parent"`
-	// Call is set on a tool result.
+	// Call and Time are set on a tool result.
 	Call string          `json:"call"`
+	Time time.Time       `json:"time"`
 	Type string          `json:"type"`
 	Data json.RawMessage `json:"data"`
 }
@@ -86,14 +90,22 @@ func (c conversation) leftBehind(leaf string) (missing []summary) {
 // leg is the part of one task that a journey through the tree crosses.
 type leg struct {
 	task string
-	// calls are the model's own tool calls, in order.
-	calls []string
-	back  bool
+	// results are the entries with the results of the model's own tool calls, in order.
+	results []string
+	back    bool
 }
 
-// includes reports whether the leg holds a call, or the call that made it. Pi names a nested call "parent/1".
-func (l leg) includes(call string) bool {
-	return slices.ContainsFunc(l.calls, func(own string) bool { return call == own || strings.HasPrefix(call, own+"/") })
+// resultOf returns the entry with the result of a step's call, or of the call that made it: Pi names
+// a nested call "parent/1". Some providers repeat an ID in each turn, and then the time decides.
+func (c conversation) resultOf(step history.Step) (id string) {
+	for _, e := range c {
+		if rest, ok := strings.CutPrefix(step.Call.ID, e.Call); ok && e.Call != "" && (rest == "" || rest[0] == '/') {
+			if id = e.ID; !e.Time.Before(step.Started.Truncate(time.Millisecond)) {
+				break
+			}
+		}
+	}
+	return id
 }
 
 // journey returns the legs between two leaves: back over what only the first has, newest first, and then forward.
@@ -104,8 +116,8 @@ func (c conversation) journey(from, to string) []leg {
 	return append(back, legs(reached, left, false)...)
 }
 
-// result is a tool result's entry, and the call and the task that it belongs to.
-type result struct{ entry, call, task string }
+// result is a tool result's entry, and the task that it belongs to.
+type result struct{ entry, task string }
 
 // standing returns the tool results whose changes the files hold at leaf.
 func (c conversation) standing(leaf string) (results []result) {
@@ -117,7 +129,7 @@ func (c conversation) standing(leaf string) (results []result) {
 		case e.Type == undoEntry, e.Type == redoEntry:
 			undone[e.task()] = e.Type == undoEntry
 		case e.Call != "" && task != "":
-			results = append(results, result{e.ID, e.Call, task})
+			results = append(results, result{e.ID, task})
 		}
 	}
 	return slices.DeleteFunc(results, func(r result) bool { return undone[r.task] })
@@ -136,7 +148,7 @@ func legs(results, except []result, back bool) (found []leg) {
 			found = append(found, leg{task: r.task, back: back})
 		}
 		last := &found[len(found)-1]
-		last.calls = append(last.calls, r.call)
+		last.results = append(last.results, r.entry)
 	}
 	return found
 }

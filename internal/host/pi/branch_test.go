@@ -3,6 +3,9 @@ package pi
 import (
 	"fmt"
 	"testing"
+	"time"
+
+	"task-delta/internal/history"
 )
 
 // forked is a conversation in which the tasks B and C both follow A.
@@ -25,21 +28,31 @@ func forked() conversation {
 
 func TestJourney(t *testing.T) {
 	for _, test := range [][3]string{
-		{"b1", "", "[{B [1] true} {A [1 2] true}]"},
-		{"b1", "a1", "[{B [1] true} {A [2] true}]"},
-		{"a1", "c1", "[{A [2] false} {C [3] false}]"},
-		{"b1", "c1", "[{B [1] true} {C [3] false}]"},
+		{"b1", "", "[{B [b1] true} {A [a1 a2] true}]"},
+		{"b1", "a1", "[{B [b1] true} {A [a2] true}]"},
+		{"a1", "c1", "[{A [a2] false} {C [c1] false}]"},
+		{"b1", "c1", "[{B [b1] true} {C [c1] false}]"},
 		{"sum", "a2", "[]"},
-		{"", "undo", "[{B [1] false}]"},
-		{"undo", "a2", "[{B [1] true} {A [1 2] false}]"},
+		{"", "undo", "[{B [b1] false}]"},
+		{"undo", "a2", "[{B [b1] true} {A [a1 a2] false}]"},
 		{"redo", "b1", "[]"},
 	} {
 		if got := fmt.Sprint(forked().journey(test[0], test[1])); got != test[2] {
 			t.Errorf("from %q to %q: got %s, want %s", test[0], test[1], got, test[2])
 		}
 	}
-	if crossed := (leg{calls: []string{"1"}}); !crossed.includes("1/2/1") || crossed.includes("12") {
-		t.Error("a leg must hold its calls' nested calls, and no others")
+}
+
+func TestAStepFindsItsResult(t *testing.T) {
+	talk := conversation{{ID: "other"}, {ID: "first", Call: "1", Time: time.Unix(10, 0)}, {ID: "second", Call: "1", Time: time.Unix(20, 0)}}
+	for _, test := range []struct {
+		call    string
+		started int64
+		want    string
+	}{{"1", 5, "first"}, {"1/2/1", 5, "first"}, {"1", 15, "second"}, {"1", 25, "second"}, {"12", 5, ""}, {"", 5, ""}} {
+		if got := talk.resultOf(history.Step{Call: history.Call{ID: test.call}, Started: time.Unix(test.started, 0)}); got != test.want {
+			t.Errorf("%+v: got %q", test, got)
+		}
 	}
 }
 

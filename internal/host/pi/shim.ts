@@ -116,9 +116,9 @@ function palette(theme: sdk.Theme): Record<string, string> {
   return { ...styles, selected: theme.getBgAnsi("selectedBg"), selectedIdle: theme.getBgAnsi("customMessageBg") };
 }
 
-function outline(entry: sdk.SessionEntry): { id: string; parent: string | null; type?: string; data?: unknown; call?: string } {
+function outline(entry: sdk.SessionEntry): { id: string; parent: string | null; type?: string; data?: unknown; call?: string; time?: string } {
   const own = entry.type === "custom" && entry.customType.startsWith("task-delta") && { type: entry.customType, data: entry.data };
-  const result = entry.type === "message" && entry.message.role === "toolResult" && { call: entry.message.toolCallId };
+  const result = entry.type === "message" && entry.message.role === "toolResult" && { call: entry.message.toolCallId, time: entry.timestamp };
   return { id: entry.id, parent: entry.parentId, ...own, ...result };
 }
 

@@ -120,18 +120,18 @@ func movesOf(worktree *task.Worktree, talk conversation, journey []leg) ([]task.
 			return nil, err
 		}
 		move, whole := task.Move{Task: tasks[found], Reverse: leg.back}, true
-		for _, step := range detail.Steps {
-			if leg.includes(step.Call.ID) {
-				move.Calls = append(move.Calls, step.Call.ID)
+		for i, step := range detail.Steps {
+			if slices.Contains(leg.results, talk.resultOf(step)) {
+				move.Steps = append(move.Steps, i)
 			} else if !step.Outside() {
 				whole = false
 			}
 		}
-		if len(move.Calls) == 0 {
+		if len(move.Steps) == 0 {
 			continue
 		}
 		if whole {
-			move.Calls = nil
+			move.Steps = nil
 		}
 		moves = append(moves, move)
 	}
