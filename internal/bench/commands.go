@@ -5,23 +5,27 @@ package main
 import (
 	"fmt"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 )
 
-// Every command that a user waits for, with the default settings, beside the nearest that Git and jj can do.
-func timeCommands(b *Bench) {
+// timeEveryCommand puts all that a user waits for, with the default settings, beside the nearest that Git, jj or lazygit does.
+func timeEveryCommand(b *Bench) {
 	for _, name := range []string{"small", "vite", "git", "linux"} {
 		runGroup(b.options, func(b *Bench) {
 			repo := b.Repo(name)
-			rounds := 20
+			rounds := 15
 			if name == "linux" {
-				rounds = 8
+				rounds = 5
 			}
 			race := func(work string, ours Work, peer string, theirs Work) {
 				times := Race(rounds, ours, theirs)
 				Report(name+": "+work, times[0], peer, times[1], 1)
 			}
 			repo.timeCommands(race)
+			repo.timeOpening(race)
+			repo.timeUpkeep(name)
 			if name != "small" && name != "linux" {
 				repo.timeHistory(race)
 			}
@@ -63,6 +67,16 @@ func (r *Repo) timeCommands(race raceFunc) {
 	jjEdits := func() { jj("util", "snapshot"); r.Edit(5); jj("util", "snapshot") }
 	race("`undo`", Work{record, delta("undo")}, "`jj undo`", Work{jjEdits, func() { jj("undo") }})
 	race("`redo`", Work{func() { record(); r.Delta("undo") }, delta("redo")}, "`jj redo`", Work{func() { jjEdits(); jj("undo") }, func() { jj("redo") }})
+	turn := 0
+	inCall := func() {
+		freshEdits()
+		turn++
+		r.hook("UserPromptSubmit", turn, "")
+		r.hook("PreToolUse", turn, "")
+		r.Edit(5)
+	}
+	race("hook after a tool call", Work{inCall, func() { r.hook("PostToolUse", turn, "") }}, "a snapshot by Git",
+		Work{func() { r.hook("Stop", turn, "5 files"); freshEdits() }, func() { git.scan() }})
 
 	freshEdits()
 	from := git.scan()
@@ -74,9 +88,30 @@ func (r *Repo) timeCommands(race raceFunc) {
 	race("`show`", Work{Run: delta("show")}, "`git diff --stat`", run("git", "diff", "--stat", from, to))
 	race("`show --format patch`", Work{Run: delta("show", "--format", "patch")}, "`git diff --binary`", run("git", "diff", "--binary", from, to))
 	race("`log --limit 20`", Work{Run: delta("log", "--limit", "20")}, "`jj op log`", Work{Run: func() { jj("op", "log", "--limit", "20") }})
+}
+
+func (r *Repo) timeOpening(race raceFunc) {
+	r.Git("checkout", "--quiet", ".")
+	r.Remove("notes.txt")
+	r.Delta("run", "--", "sh", "-c", `echo "$0" >>"$1"`, firstDiffLine, r.sources[0])
+	config := filepath.Join(r.b.TempDir(), "config.yml")
+	r.b.Check(os.WriteFile(config, []byte("{disableStartupPopups: true, update: {method: never}, git: {autoFetch: false}}"), 0o644))
+	var open *overlayProcess
+	closeLast := func() {
+		if open != nil {
+			open.close()
+		}
+	}
+	defer closeLast()
+	race("the overlay, until a diff shows", Work{closeLast, func() { open = r.b.openOverlay(r) }},
+		"lazygit", Work{closeLast, func() { open = r.b.openScreen(r, "lazygit", "--use-config-file", config) }})
+}
+
+// timeUpkeep reports the commands that have no peer. Some of them end with status 1 here.
+func (r *Repo) timeUpkeep(name string) {
 	for _, command := range []string{"prune --dry-run", "doctor", "settings list", "service status", "comments"} {
-		args := append([]string{"sh", "-c", `"$0" "$@" || true`, r.b.Binary}, strings.Fields(command)...)
-		ReportFigure(fmt.Sprintf("the same: `%s`", command), Milliseconds(Race(10, run(args...))[0]))
+		args := append([]string{"-C", r.Dir}, strings.Fields(command)...)
+		ReportFigure(fmt.Sprintf("%s: `%s`", name, command), Milliseconds(Race(10, Work{Run: func() { _ = exec.Command(r.b.Binary, args...).Run() }})[0]))
 	}
 }
 

@@ -17,16 +17,7 @@ func timeHook(b *Bench) {
 			goal = 1 / 1.5
 		}
 		turn := 0
-		send := func(event, wantReply string) func() {
-			return func() {
-				command := exec.Command(b.Binary, "hook", "claude")
-				command.Stdin = strings.NewReader(fmt.Sprintf(`{"hook_event_name": %q, "session_id": "bench", "prompt_id": "%d", "cwd": %q,
-					"prompt": "edit", "tool_name": "Bash", "tool_use_id": "call", "tool_input": {"command": "make"}}`, event, turn, repo.Dir))
-				if reply := b.Output(command); !strings.Contains(reply, wantReply) || wantReply == "" && reply != "" {
-					b.Fatalf("%s gave %q", event, reply)
-				}
-			}
-		}
+		send := func(event, wantReply string) func() { return func() { repo.hook(event, turn, wantReply) } }
 		edit := func() { repo.Edit(5) }
 		// A round is one whole task, and then the snapshots that do the same work with no task.
 		times := Race(100,
@@ -42,5 +33,15 @@ func timeHook(b *Bench) {
 		Report(name+": hook before a tool call", times[1], unchanged, times[4], goal)
 		Report(name+": hook after a call that made 5 edits", times[2], edited, times[5], goal)
 		Report(name+": hook that settles and sums up the task", times[3], edited, times[5], 0)
+	}
+}
+
+// hook sends one of Claude Code's events.
+func (r *Repo) hook(event string, turn int, wantReply string) {
+	command := exec.Command(r.b.Binary, "hook", "claude")
+	command.Stdin = strings.NewReader(fmt.Sprintf(`{"hook_event_name": %q, "session_id": "bench", "prompt_id": "%d", "cwd": %q,
+		"prompt": "edit", "tool_name": "Bash", "tool_use_id": "call", "tool_input": {"command": "make"}}`, event, turn, r.Dir))
+	if reply := r.b.Output(command); !strings.Contains(reply, wantReply) || wantReply == "" && reply != "" {
+		r.b.Fatalf("%s gave %q", event, reply)
 	}
 }

@@ -19,7 +19,7 @@ import (
 )
 
 var groups = map[string]func(*Bench){
-	"commands":    timeCommands,
+	"commands":    timeEveryCommand,
 	"explain":     timeExplain,
 	"hook":        timeHook,
 	"large":       timeLarge,

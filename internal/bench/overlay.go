@@ -110,8 +110,11 @@ type overlayProcess struct {
 	terminal *os.File
 }
 
-func (b *Bench) openOverlay(repo *Repo) *overlayProcess {
-	command := exec.Command(b.Binary)
+func (b *Bench) openOverlay(repo *Repo) *overlayProcess { return b.openScreen(repo, b.Binary) }
+
+// openScreen returns once a program shows firstDiffLine.
+func (b *Bench) openScreen(repo *Repo, program string, args ...string) *overlayProcess {
+	command := exec.Command(program, args...)
 	command.Dir, command.Env = repo.Dir, append(os.Environ(), "TERM=xterm-256color", "NO_COLOR=", "CI=")
 	terminal, err := pty.StartWithSize(command, &pty.Winsize{Cols: 120, Rows: 40})
 	b.Check(err)
