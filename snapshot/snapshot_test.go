@@ -267,3 +267,24 @@ func TestHomeFolderIsRefused(t *testing.T) {
 	}
 	wantGitsTree(t, repo, take(t, repo, snapshot.Request{Limits: snapshot.Limits{AnyRoot: true}}))
 }
+
+type panickingWatcher struct{}
+
+func (panickingWatcher) Changed() ([]string, bool) { return nil, false }
+func (panickingWatcher) WatchFile(string) bool     { return false }
+func (panickingWatcher) WatchFolder(path string) {
+	if path != "" {
+		panic("below the root")
+	}
+}
+
+// A hook must be able to recover from whatever goes wrong.
+func TestAWorkersPanicReachesTheCaller(t *testing.T) {
+	snapshotter := snapshot.New(open(t, gittest.Build(t, "small")), panickingWatcher{})
+	defer func() {
+		if recover() == nil {
+			t.Error("there was no panic")
+		}
+	}()
+	_, _ = snapshotter.Take(t.Context(), snapshot.Request{})
+}

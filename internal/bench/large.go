@@ -3,12 +3,8 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"io"
-	"math/rand/v2"
-	"os"
 	"strings"
 	"time"
 
@@ -32,7 +28,8 @@ func timeLarge(b *Bench) {
 	b.run(".", b.Binary, "settings", "set", "retention_size", "1TiB")
 	b.Cleanup(func() { b.run(".", b.Binary, "settings", "set", "retention_size", "") })
 	for _, s := range []scenario{
-		{"a tracked 1 GiB file changes", 1 << 30, largeFile},
+		{"a tracked 1 GiB of random bytes changes", 1 << 30, largeFile("cat /dev/urandom")},
+		{"a tracked 1 GiB text changes", 1 << 30, largeFile("seq 200000000")},
 		{"a 50 MiB single line changes", 50 << 20, longLine},
 		{"a 50,000-file task", 50_000, manyFiles},
 		{"500,000 ignored files", 500_000, manyIgnored},
@@ -81,14 +78,14 @@ func wholeTask(repo *Repo, measure func(string, ...string), change func()) {
 	}
 }
 
-func largeFile(repo *Repo, size int, measure func(string, ...string)) {
-	file, err := os.Create(repo.Path("large.bin"))
-	repo.b.Check(err)
-	_, err = io.CopyN(file, rand.NewChaCha8([32]byte{}), int64(size))
-	repo.b.Check(cmp.Or(err, file.Close()))
-	repo.Git("config", "core.compression", "0")
-	repo.Commit()
-	wholeTask(repo, measure, func() { repo.Sh("echo more >>large.bin") })
+// largeFile takes its content from a command.
+func largeFile(source string) func(*Repo, int, func(string, ...string)) {
+	return func(repo *Repo, size int, measure func(string, ...string)) {
+		repo.Sh(fmt.Sprint(source, " | head -c ", size, " >large"))
+		repo.Git("config", "core.compression", "0")
+		repo.Commit()
+		wholeTask(repo, measure, func() { repo.Sh("echo more >>large") })
+	}
 }
 
 func longLine(repo *Repo, size int, measure func(string, ...string)) {

@@ -19,19 +19,18 @@ import (
 )
 
 var groups = map[string]func(*Bench){
-	"commands":    timeEveryCommand,
-	"explain":     timeExplain,
-	"hook":        timeHook,
-	"large":       timeLarge,
-	"large-files": timeLargeFiles,
-	"overlay":     timeOverlay,
-	"pi-child":    timePiChild,
-	"pi-real":     timePiReal,
-	"scan":        timeScan,
-	"service":     timeService,
-	"start-up":    timeStartUp,
-	"summarize":   timeSummarize,
-	"undo":        timeUndo,
+	"commands":  timeEveryCommand,
+	"explain":   timeExplain,
+	"hook":      timeHook,
+	"large":     timeLarge,
+	"overlay":   timeOverlay,
+	"pi-child":  timePiChild,
+	"pi-real":   timePiReal,
+	"scan":      timeScan,
+	"service":   timeService,
+	"start-up":  timeStartUp,
+	"summarize": timeSummarize,
+	"undo":      timeUndo,
 }
 
 func main() {
