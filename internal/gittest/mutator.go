@@ -133,6 +133,9 @@ func (m *Mutator) mutateOnce() {
 		action = m.pick("add -A", "add -A", "add -Af", "commit -m x", "commit -am x", "reset", "reset --hard", "status",
 			"rm -rf --cached a", "stash", "stash pop", "checkout HEAD~1", "gc --prune=now")
 		m.try(strings.Fields(action)...)
+		if action == "stash pop" && strings.Contains(m.Git("ls-files", "--unmerged"), "160000 ") {
+			m.Git("reset", "--quiet") // "git add" refuses a submodule in conflict, so there would be no oracle
+		}
 	}
 	m.log(action)
 }
