@@ -288,3 +288,13 @@ func TestAWorkersPanicReachesTheCaller(t *testing.T) {
 	}()
 	_, _ = snapshotter.Take(t.Context(), snapshot.Request{})
 }
+
+// Git does not write a blob that the repository has, though nothing there may keep it.
+func TestAConvertedBlobIsKeptThoughTheRepositoryHadIt(t *testing.T) {
+	t.Parallel()
+	repo := gittest.Build(t, "small")
+	repo.Sh(`git config core.autocrlf input; echo text | git hash-object -w --stdin; printf 'text\r\n' >crlf`)
+	take(t, repo, snapshot.Request{Restorable: true})
+	repo.Git("gc", "--quiet", "--prune=now")
+	wantEveryObject(repo, take(t, repo, snapshot.Request{Publish: true}))
+}

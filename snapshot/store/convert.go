@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/go-git/go-git/v5/plumbing/filemode"
 )
 
 // Convert has Git add files with their line-ending conversion and clean filters, and returns the
@@ -56,9 +58,17 @@ func (r *Repository) Convert(ctx context.Context, paths []string, tracked []Inde
 		return nil, err
 	}
 
-	blobs := make(map[string]ID, len(added.Entries))
+	inIndex := make(map[string]ID, len(tracked))
+	for _, entry := range tracked {
+		inIndex[entry.Path] = entry.ID
+	}
+	// Git writes no blob that the repository has, but only the index's are sure to stay there.
+	var untracked []ID
+	converted := make(map[string]ID, len(added.Entries))
 	for _, entry := range added.Entries {
-		blobs[entry.Path] = entry.ID
+		if converted[entry.Path] = entry.ID; entry.ID != inIndex[entry.Path] && entry.Mode != filemode.Submodule {
+			untracked = append(untracked, entry.ID)
+		}
 		if info, err := os.Lstat(loosePath(scratch, entry.ID)); err == nil {
 			r.grew(entry.ID, info.Size())
 			if err := copyLoose(scratch, r.privateObjects(), entry.ID, FolderPerm); err != nil {
@@ -66,5 +76,5 @@ func (r *Repository) Convert(ctx context.Context, paths []string, tracked []Inde
 			}
 		}
 	}
-	return blobs, nil
+	return converted, r.Keep(ctx, untracked)
 }
