@@ -14,6 +14,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"runtime"
 	"sync"
 
 	"task-delta/snapshot/internal/disk"
@@ -121,7 +122,11 @@ func (s *Snapshotter) take(ctx context.Context, request Request) (Snapshot, erro
 			dirty = newDirtySet(paths)
 		}
 	}
-	if s.index == nil || s.index.epoch != epoch {
+	if s.index != nil && s.index.epoch != epoch {
+		s.index = nil
+		runtime.GC() // or a resident snapshotter would hold two indexes
+	}
+	if s.index == nil {
 		s.index = loadIndex(s.repo, epoch)
 	}
 

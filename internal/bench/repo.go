@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/gofrs/flock"
 
@@ -97,7 +98,10 @@ func (r *Repo) Snapshots(edits int, ways ...func() (tree string)) []Work {
 				if tree := take(); last != "" && tree != last {
 					r.b.Fatalf("one snapshot gave tree %s, and another %s", last, tree)
 				}
-				r.Edit(edits)
+				// Writing back the edits, and what the last snapshot stored, would take one of the cores.
+				if r.Edit(edits); edits > 100 {
+					syscall.Sync()
+				}
 			},
 			Run: func() { last = take() },
 		})

@@ -2,6 +2,7 @@ package store
 
 import (
 	"encoding/binary"
+	"io"
 	"os"
 	"path/filepath"
 )
@@ -22,6 +23,12 @@ func (r *Repository) grew(id ID, size int64) {
 		_, _ = file.Write(make([]byte, units))
 		_ = file.Close()
 	}
+}
+
+// grewBy notes an object that has just been written to a file.
+func (r *Repository) grewBy(id ID, file *os.File) {
+	size, _ := file.Seek(0, io.SeekCurrent)
+	r.grew(id, size)
 }
 
 // Growth returns about how many bytes of objects have been stored since [Repository.ResetGrowth].

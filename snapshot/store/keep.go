@@ -89,7 +89,7 @@ func (r *Repository) Publish(id ID, trustedSince int64) error {
 		return err
 	}
 	defer object.Close()
-	return writeLoose(loosePath(r.sharedObjects(), id), folderPerm, func(file io.Writer) error { return compress(file, object.kind, object, size) })
+	return writeLoose(loosePath(r.sharedObjects(), id), folderPerm, func(file *os.File) error { return compress(file, object.kind, object, size) })
 }
 
 func copyLoose(from, to string, id ID, folderPerm fs.FileMode) error {
@@ -98,7 +98,7 @@ func copyLoose(from, to string, id ID, folderPerm fs.FileMode) error {
 		return err
 	}
 	defer source.Close()
-	return writeLoose(loosePath(to, id), folderPerm, func(file io.Writer) error {
+	return writeLoose(loosePath(to, id), folderPerm, func(file *os.File) error {
 		_, err := io.Copy(file, source)
 		return err
 	})

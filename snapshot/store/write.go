@@ -47,8 +47,8 @@ func (r *Repository) Write(id ID, kind plumbing.ObjectType, content []byte) erro
 	if r.Owns(id) {
 		return nil
 	}
-	r.grew(id, int64(len(content)))
-	return r.writePrivate(id, func(file io.Writer) error {
+	return writeLoose(loosePath(r.privateObjects(), id), FolderPerm, func(file *os.File) error {
+		defer r.grewBy(id, file)
 		return compress(file, kind, bytes.NewReader(content), int64(len(content)))
 	})
 }
@@ -66,7 +66,7 @@ func (r *Repository) WriteStream(content io.Reader, size int64) (id ID, err erro
 			return "", err
 		}
 		id = IDFromBytes(sum.Sum(nil))
-		r.grew(id, size)
+		r.grewBy(id, file)
 		path := loosePath(r.privateObjects(), id)
 		return path, os.MkdirAll(filepath.Dir(path), FolderPerm)
 	})
@@ -90,12 +90,8 @@ func loosePath(objects string, id ID) string {
 	return objects + separator + name[:2] + separator + name[2:]
 }
 
-func (r *Repository) writePrivate(id ID, write func(io.Writer) error) error {
-	return writeLoose(loosePath(r.privateObjects(), id), FolderPerm, write)
-}
-
 // writeLoose writes an object's file, for the readers that folderPerm lets in.
-func writeLoose(path string, folderPerm fs.FileMode, write func(io.Writer) error) error {
+func writeLoose(path string, folderPerm fs.FileMode, write func(*os.File) error) error {
 	fill := func(file *os.File) (string, error) {
 		if folderPerm != FolderPerm {
 			if err := file.Chmod(folderPerm & 0o444); err != nil {
