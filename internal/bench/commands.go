@@ -10,9 +10,11 @@ import (
 	"strings"
 )
 
-// timeEveryCommand puts all that a user waits for, with the default settings, beside the nearest that Git, jj or lazygit does.
+var fourRepos = []string{"small", "vite", "git", "linux"}
+
+// timeEveryCommand puts all that a user waits for, with the default settings, beside the nearest that Git or jj does.
 func timeEveryCommand(b *Bench) {
-	for _, name := range []string{"small", "vite", "git", "linux"} {
+	for _, name := range fourRepos {
 		runGroup(b.options, func(b *Bench) {
 			repo := b.Repo(name)
 			rounds := 15
@@ -24,7 +26,6 @@ func timeEveryCommand(b *Bench) {
 				Report(name+": "+work, times[0], peer, times[1], 1)
 			}
 			repo.timeCommands(race)
-			repo.timeOpening(race)
 			repo.timeUpkeep(name)
 			if name != "small" && name != "linux" {
 				repo.timeHistory(race)
@@ -90,12 +91,9 @@ func (r *Repo) timeCommands(race raceFunc) {
 	race("`log --limit 20`", Work{Run: delta("log", "--limit", "20")}, "`jj op log`", Work{Run: func() { jj("op", "log", "--limit", "20") }})
 }
 
-func (r *Repo) timeOpening(race raceFunc) {
-	r.Git("checkout", "--quiet", ".")
-	r.Remove("notes.txt")
-	r.Delta("run", "--", "sh", "-c", `echo "$0" >>"$1"`, firstDiffLine, r.sources[0])
-	config := filepath.Join(r.b.TempDir(), "config.yml")
-	r.b.Check(os.WriteFile(config, []byte("{disableStartupPopups: true, update: {method: never}, git: {autoFetch: false}}"), 0o644))
+func timeOpening(b *Bench) {
+	config := filepath.Join(b.TempDir(), "config.yml")
+	b.Check(os.WriteFile(config, []byte("{disableStartupPopups: true, update: {method: never}, git: {autoFetch: false}}"), 0o644))
 	var open *overlayProcess
 	closeLast := func() {
 		if open != nil {
@@ -103,8 +101,14 @@ func (r *Repo) timeOpening(race raceFunc) {
 		}
 	}
 	defer closeLast()
-	race("the overlay, until a diff shows", Work{closeLast, func() { open = r.b.openOverlay(r) }},
-		"lazygit", Work{closeLast, func() { open = r.b.openScreen(r, "lazygit", "--use-config-file", config) }})
+	for _, name := range fourRepos {
+		repo := b.Repo(name)
+		repo.Edit(0)
+		repo.Delta("run", "--", "sh", "-c", `echo "$0" >>"$1"`, firstDiffLine, repo.sources[0])
+		times := Race(7, Work{closeLast, func() { open = b.openOverlay(repo) }},
+			Work{closeLast, func() { open = b.openScreen(repo, "lazygit", "--use-config-file", config) }})
+		Report(name+": the overlay, until a diff shows", times[0], "lazygit", times[1], 1)
+	}
 }
 
 // timeUpkeep reports the commands that have no peer. Some of them end with status 1 here.

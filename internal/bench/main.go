@@ -23,6 +23,7 @@ var groups = map[string]func(*Bench){
 	"explain":   timeExplain,
 	"hook":      timeHook,
 	"large":     timeLarge,
+	"opening":   timeOpening,
 	"overlay":   timeOverlay,
 	"pi-child":  timePiChild,
 	"pi-real":   timePiReal,

@@ -134,7 +134,10 @@ func (p *overlayProcess) press(key keyPress) {
 		if err != nil {
 			p.b.Fatalf("the overlay never showed %q: %v\n%q", key.shows, err, seen)
 		}
-		seen = append(seen, chunk[:n]...)
+		// A program may wait for the terminal to say what it is.
+		if seen = append(seen, chunk[:n]...); bytes.Contains(chunk[:n], []byte("\x1b[c")) {
+			_, _ = p.terminal.WriteString("\x1b[?62;22c")
+		}
 	}
 }
 

@@ -10,8 +10,8 @@ import (
 )
 
 // decodeIndex reads versions 2 to 4 of the format in gitformat-index(5), and reports false for
-// anything else. It stands in for go-git's decoder, which knows only SHA-1, and takes as long as a
-// scan of the working tree does. The paths stay in content.
+// anything else. It stands in for go-git's decoder, which knows only SHA-1, and takes most of the time
+// that a whole scan does. The paths stay in content.
 func decodeIndex(content []byte, idSize int) (*Index, bool) {
 	const headerSize, statSize = 12, 40
 	if len(content) < headerSize+idSize || string(content[:4]) != "DIRC" {
