@@ -21,7 +21,7 @@ func Marks(task history.Task) []Mark {
 		}
 	}
 	add(task.Running(), "running", "this is its change so far")
-	add(task.Interrupted, "interrupted", "it was closed without having settled")
+	add(task.Interrupted, "interrupted", "it was stopped before it had finished")
 	add(task.HeadMoved, "HEAD moved", "a switch, pull, rebase or reset brought in changes that the agent did not write")
 	add(task.Overlapping, "overlapping", "another task ran at the same time and may have made some of these changes")
 	add(task.Undone, "undone", "its changes were taken back")
