@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -34,7 +33,7 @@ func newShowCommand(a *app) *cobra.Command {
 				return err
 			}
 			if found.Expired && format == report.Patch {
-				return fmt.Errorf(`task %s has expired, so its content is gone; "task-delta show %[1]s" still lists its files`, found.ID)
+				return task.Expired(found.ID)
 			}
 			detail, err := worktree.Detail(found.ID)
 			if err != nil {

@@ -2,34 +2,17 @@ package browse
 
 import (
 	"context"
-	"fmt"
-	"sync"
 
 	"task-delta/analysis"
 	"task-delta/internal/task"
 	"task-delta/overlay"
-	"task-delta/settings"
 )
-
-// configured follows the user's settings while the overlay is open. It keeps
-// an analyst until they change, since that has learnt what its server accepts.
-type configured struct {
-	mu       sync.Mutex
-	settings string
-	analyst  *analysis.Analyst
-}
 
 func (s *source) analyst() *analysis.Analyst {
 	if s.host.Analyst != nil {
 		return s.host.Analyst
 	}
-	c := &s.configured
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if now := fmt.Sprint(settings.Load()); now != c.settings {
-		c.settings, c.analyst = now, task.ConfiguredAnalyst()
-	}
-	return c.analyst
+	return task.ConfiguredAnalyst()
 }
 
 func (s *source) Model(ctx context.Context) (name, effort string) {

@@ -27,9 +27,8 @@ type Host struct {
 
 // source implements the overlay's interfaces.
 type source struct {
-	worktree   *task.Worktree
-	host       Host
-	configured configured
+	worktree *task.Worktree
+	host     Host
 }
 
 // Options returns what [overlay.NewBrowser] needs to show a worktree.

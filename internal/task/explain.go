@@ -98,7 +98,7 @@ func (w *Worktree) inquire(analyst *analysis.Analyst, question Question) (*inqui
 		return nil, err
 	}
 	if task.Expired {
-		return nil, fmt.Errorf(`task %s has expired, so its content is gone; "task-delta show %[1]s" still lists its files`, task.ID)
+		return nil, Expired(task.ID)
 	}
 	detail, err := w.Detail(task.ID)
 	if err != nil {

@@ -75,7 +75,7 @@ func (w *Worktree) undoableDetail(task history.Task) (history.Detail, error) {
 	case task.Running():
 		return history.Detail{}, fmt.Errorf("task %s is still running; wait for it to settle", task.ID)
 	case task.Expired:
-		return history.Detail{}, fmt.Errorf(`task %s has expired, so its content is gone; "task-delta show %[1]s" still lists its files`, task.ID)
+		return history.Detail{}, Expired(task.ID)
 	}
 	return w.history.Detail(task.ID)
 }

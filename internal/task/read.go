@@ -13,6 +13,11 @@ import (
 // ErrNoTasks says that nothing has been recorded in the worktree yet.
 var ErrNoTasks = errors.New(`no task is recorded here yet; record one with "task-delta run -- COMMAND"`)
 
+// Expired returns the error for work that needs the content of a pruned task.
+func Expired(id string) error {
+	return fmt.Errorf(`task %s has expired, so its content is gone; "task-delta show %[1]s" still lists its files`, id)
+}
+
 // Tasks returns the tasks that a query selects, newest first.
 func (w *Worktree) Tasks(query history.Query) ([]history.Task, error) { return w.history.Tasks(query) }
 

@@ -92,8 +92,8 @@ func (w *Worktree) undoneFiles(task history.Task) (map[string]bool, error) {
 	if !task.PartlyUndone {
 		return done, nil
 	}
-	past, _, err := w.history.Rewind(func(past history.Past) bool { return past.Task != nil && past.Task.ID == task.ID })
-	for _, undo := range past.UndosOf(task.ID) {
+	undos, err := w.StandingUndos(task.ID)
+	for _, undo := range undos {
 		for _, file := range undo.Paths {
 			done[file.String()] = true
 		}
