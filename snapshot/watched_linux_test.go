@@ -3,7 +3,6 @@ package snapshot_test
 import (
 	"context"
 	"os"
-	"sync"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -67,18 +66,11 @@ func TestWatchedRandomChangesEqualGit(t *testing.T) {
 
 // race takes snapshots for as long as some work goes on. They may fail, but must not mislead later ones.
 func (w *watched) race(work func()) {
-	ctx, stop := context.WithCancel(context.Background())
-	var racer sync.WaitGroup
-	defer racer.Wait()
-	defer stop()
-	racer.Go(func() {
-		for ctx.Err() == nil {
-			if _, err := w.Take(context.Background(), snapshot.Request{Restorable: true}); err != nil {
-				w.t.Log(err)
-			}
+	gittest.Race(work, func() {
+		if _, err := w.Take(context.Background(), snapshot.Request{Restorable: true}); err != nil {
+			w.t.Log(err)
 		}
 	})
-	work()
 }
 
 func TestWatchedLooksOnlyAtWhatChanged(t *testing.T) {

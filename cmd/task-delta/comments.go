@@ -4,8 +4,6 @@ import (
 	"io"
 
 	"github.com/spf13/cobra"
-
-	"task-delta/internal/service"
 )
 
 func newCommentsCommand(a *app) *cobra.Command {
@@ -17,15 +15,11 @@ with paths, line numbers and the quoted lines. TASK defaults to the newest task.
 		Example: "  task-delta comments | claude --continue --print",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			worktree, err := a.open(command.Context(), service.Off)
+			worktree, found, err := a.openTask(command.Context(), args)
 			if err != nil {
 				return err
 			}
 			defer worktree.Close()
-			found, err := worktree.Find(taskArgument(args))
-			if err != nil {
-				return err
-			}
 			notes, err := worktree.Review(found.ID)
 			if err != nil {
 				return err

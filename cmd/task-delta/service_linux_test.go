@@ -1,14 +1,12 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"os"
 	"os/exec"
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -88,16 +86,7 @@ func (s *served) overflow(work func()) {
 
 // race takes snapshots for as long as some work goes on.
 func (s *served) race(work func()) {
-	ctx, stop := context.WithCancel(context.Background())
-	var racer sync.WaitGroup
-	defer racer.Wait()
-	defer stop()
-	racer.Go(func() {
-		for ctx.Err() == nil {
-			_ = exec.Command("task-delta", "-C", s.Dir, "snapshot").Run()
-		}
-	})
-	work()
+	gittest.Race(work, func() { _ = exec.Command("task-delta", "-C", s.Dir, "snapshot").Run() })
 }
 
 func TestServiceEqualsGit(t *testing.T) {

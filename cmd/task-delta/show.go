@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"task-delta/internal/history"
 	"task-delta/internal/report"
 	"task-delta/internal/service"
 	"task-delta/internal/task"
@@ -23,15 +24,11 @@ func newShowCommand(a *app) *cobra.Command {
   task-delta show 3fa9 --format patch | git -C ../other apply`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			worktree, err := a.open(command.Context(), service.Off)
+			worktree, found, err := a.openTask(command.Context(), args)
 			if err != nil {
 				return err
 			}
 			defer worktree.Close()
-			found, err := worktree.Find(taskArgument(args))
-			if err != nil {
-				return err
-			}
 			if found.Expired && format == report.Patch {
 				return task.Expired(found.ID)
 			}
@@ -47,6 +44,20 @@ func newShowCommand(a *app) *cobra.Command {
 	addFormatFlag(command, &format)
 	command.Flags().BoolVar(&steps, "steps", false, "break the task down by tool call")
 	return command
+}
+
+// openTask opens the worktree for reading, and finds the optional TASK in it.
+func (a *app) openTask(ctx context.Context, args []string) (*task.Worktree, history.Task, error) {
+	worktree, err := a.open(ctx, service.Off)
+	if err != nil {
+		return nil, history.Task{}, err
+	}
+	found, err := worktree.Find(taskArgument(args))
+	if err != nil {
+		worktree.Close()
+		return nil, history.Task{}, err
+	}
+	return worktree, found, nil
 }
 
 // taskArgument returns the optional TASK.

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 )
 
@@ -26,6 +28,20 @@ func EachSeed(t *testing.T, seeds int, property func(*testing.T, *Mutator)) {
 			property(t, m)
 		})
 	}
+}
+
+// Race calls rival over and over for as long as work goes on.
+func Race(work, rival func()) {
+	var over atomic.Bool
+	var racer sync.WaitGroup
+	defer racer.Wait()
+	defer over.Store(true)
+	racer.Go(func() {
+		for !over.Load() {
+			rival()
+		}
+	})
+	work()
 }
 
 // Mutator changes a repository at random. Few names are used, so that changes collide.
