@@ -53,7 +53,11 @@ func (r *Repository) Prepare() (epoch string, err error) {
 	}
 	epoch = rand.Text()
 	if err = os.MkdirAll(r.privateObjects(), FolderPerm); err == nil {
-		err = errors.Join(ReplaceFile(formatFile(r.Dir), fmt.Appendln(nil, Format)), ReplaceFile(r.EpochFile(), []byte(epoch)))
+		// The caller may not hold the objects' lock yet, so nothing is written aside among them: a sweep would take it.
+		err = errors.Join(ReplaceFile(formatFile(r.Dir), fmt.Appendln(nil, Format)), writeAside(r.Dir, func(file *os.File) (string, error) {
+			_, err := file.WriteString(epoch)
+			return r.EpochFile(), err
+		}))
 	}
 	if err != nil {
 		return "", writeError(err)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -134,6 +135,22 @@ func FuzzParseTree(f *testing.F) {
 			if again, ok := parseTree(AppendTree(nil, entries), 20); !ok || !slices.Equal(again, entries) {
 				t.Errorf("%v is read back as %v", entries, again)
 			}
+		}
+	})
+}
+
+// The store is prepared before its lock is taken, so a sweep must not take that work for a leftover.
+func TestPreparingIsSafeBesideASweep(t *testing.T) {
+	r := opened(t, gittest.New(t))
+	gittest.Race(func() {
+		for range 500 {
+			if _, err := r.Prepare(); errors.Join(err, r.EndEpoch()) != nil {
+				t.Fatal(err)
+			}
+		}
+	}, func() {
+		for _, path := range r.Inventory().Leftovers {
+			_ = os.Remove(path)
 		}
 	})
 }
