@@ -99,7 +99,10 @@ func (r *Repository) readEach(ctx context.Context, kind plumbing.ObjectType, ids
 		return visit(i, size, content)
 	}
 	for i := range ids {
-		if err := errors.Join(ctx.Err(), read(i)); err != nil {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := read(i); err != nil {
 			return err
 		}
 	}
